@@ -1,0 +1,3 @@
+from collect_all.cli.main import main
+
+raise SystemExit(main())

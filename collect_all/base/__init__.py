@@ -1,0 +1,1 @@
+"""Errors, the clock, packaged data and text helpers, which every layer may use."""

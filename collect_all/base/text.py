@@ -1,0 +1,57 @@
+"""Text as people save it, as sources send it, and as we compare it."""
+
+import re
+import unicodedata
+
+# What XML cannot hold, and invisible marks that could hide or reorder printed text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_SENTENCE_END = re.compile(
+    r"[。！？]+[”’」』）)]*"
+    r"|(?<![A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|Co|vs|Jr))(?<!\b(?:Inc|Ltd|Mrs|Jan|Feb|Aug|Sep|Oct|Nov|Dec|Gov|Sen|Rep))"
+    r"(?<!\b(?:Corp|Sept))(?<![ap]\.m)[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z]|\s*$)"
+    r"|\n"
+)
+
+
+def decode(data: bytes) -> str:
+    """A user's file as text. Raises ValueError for anything but UTF-8, GB18030 (GBK) and UTF-16 with a BOM."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0).best()
+    if best is None:
+        raise ValueError("it is not text; save it as UTF-8")
+    return str(best)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def fold(text: str) -> str:
+    """The form in which words are compared: no case, no full-width letters, single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def sentences(text: str) -> list[str]:
+    """Chinese or English sentences, with their spacing, so that joining them gives the text back."""
+    pieces: list[str] = []
+    start = 0
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
+        piece, start = text[start:end], end
+        if pieces and not piece.strip():
+            pieces[-1] += piece
+        elif piece:
+            pieces.append(piece)
+    return pieces
+
+
+def excerpt(text: str, limit: int = 40) -> str:
+    """Outside text, short enough for a message."""
+    text = one_line(text)
+    return text if len(text) <= limit else text[:limit] + "…"

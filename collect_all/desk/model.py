@@ -1,0 +1,154 @@
+"""The keys of desk.toml. docs/desk.md explains each."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, model_validator
+
+from collect_all.base.errors import UsageError, nearest
+from collect_all.desk.fields import AnyCase, Day, Line, Market, Name, SourceId, Text, WebAddress, Word, Zone
+from collect_all.desk.settings import Settings
+from collect_all.facts.topic import Topic
+
+
+class Report(Settings):
+    name: Name
+    title: Line
+    language: Annotated[Literal["zh", "en"], AnyCase] = "zh"
+    timezone: Zone = "Asia/Shanghai"
+    trusted_domains: list[Annotated[Line, AnyCase]] = []
+    organisation: Line | None = None
+    analyst: Line | None = None
+    licence: Line | None = None
+    risk_notice: Text | None = None
+    disclaimer: Text | None = None
+    font: Line = "Arial"
+    east_asian_font: Line = "Microsoft YaHei"
+    demonstration: bool = False
+
+
+class Http(Settings):
+    gateway: WebAddress | None = None
+    min_interval_s: float = Field(1.0, ge=0, le=600)
+    timeout_s: float = Field(20.0, gt=0, le=600)
+    attempts: int = Field(3, ge=1, le=10)
+
+
+class Instrument(Settings):
+    symbol: Line
+    name: Line
+    source: SourceId
+    market: Market
+    unit: Line | None = None
+    session: Annotated[Literal["today", "previous"], AnyCase] = "today"
+    required: bool = True
+    confirm_with: SourceId | None = None
+    confirm_symbol: Line | None = None
+    chart: bool = False
+
+    @model_validator(mode="after")
+    def _second_opinion_is_independent(self) -> Self:
+        if self.confirm_with == self.source:
+            raise ValueError("confirm_with must name another source than the instrument's own.")
+        return self
+
+
+class PriceBatch(Settings):
+    id: Name
+    title: Line
+    instruments: list[Instrument] = Field(min_length=1)
+    columns: list[Annotated[Literal["5d", "1m"], AnyCase]] = []
+
+    @model_validator(mode="after")
+    def _rows_are_distinct(self) -> Self:
+        _require_distinct("symbol", (instrument.symbol for instrument in self.instruments))
+        _require_distinct("name", (instrument.name for instrument in self.instruments))
+        _require_distinct("column", self.columns)
+        return self
+
+    @property
+    def sources(self) -> list[str]:
+        return [source for each in self.instruments for source in (each.source, each.confirm_with) if source]
+
+    def instrument(self, symbol: str) -> Instrument:
+        return next(each for each in self.instruments if each.symbol == symbol)
+
+
+class NewsBatch(Settings):
+    id: Name
+    title: Line
+    keywords: list[Word] = Field(min_length=1)
+    aliases: dict[Word, list[Word]] = {}
+    exclude: list[Word] = []
+    sources: list[SourceId] = Field(min_length=1)
+    max_items: int = Field(8, ge=1)
+    roundups: bool = False
+
+    @model_validator(mode="after")
+    def _aliases_have_keywords(self) -> Self:
+        for keyword in self.aliases:
+            if keyword not in self.keywords:
+                raise ValueError(f"aliases: '{keyword}' is not one of its keywords. {nearest(keyword, self.keywords)}")
+        _require_distinct("source", self.sources)
+        return self
+
+    @cached_property
+    def topic(self) -> Topic:
+        return Topic({keyword: self.aliases.get(keyword, []) for keyword in self.keywords}, self.exclude)
+
+
+Batch = PriceBatch | NewsBatch
+
+
+class DeclaredSource(Settings):
+    kind: Annotated[Literal["rss"], AnyCase]
+    url: WebAddress
+    name: Line | None = None
+    timezone: Zone | None = None
+
+
+class Agent(Settings):
+    kind: Annotated[Literal["code"], AnyCase] = "code"
+    max_tries: int = Field(3, ge=1, le=10)
+    max_refusals: int = Field(5, ge=1, le=20)
+
+
+class Desk(Settings):
+    report: Report
+    http: Http = Field(default_factory=Http)
+    agent: Agent = Field(default_factory=Agent)
+    sources: dict[SourceId, DeclaredSource] = {}
+    closed_days: dict[Market, list[Day]] = {}
+    prices: list[PriceBatch] = []
+    news: list[NewsBatch] = []
+
+    @model_validator(mode="after")
+    def _batches_are_distinct(self) -> Self:
+        if not self.batches:
+            raise ValueError("the desk has no batch. Add a [[prices]] or a [[news]] table.")
+        _require_distinct("batch id", (batch.id for batch in self.batches))
+        return self
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.report.timezone)
+
+    @property
+    def batches(self) -> list[Batch]:
+        return [*self.prices, *self.news]
+
+    def batch(self, batch_id: str) -> Batch:
+        for batch in self.batches:
+            if batch.id == batch_id:
+                return batch
+        raise UsageError(f"The desk has no batch '{batch_id}'. {nearest(batch_id, (b.id for b in self.batches))}")
+
+
+def _require_distinct(what: str, values: Iterable[str]) -> None:
+    # Without regard to case, because ids become file names on systems that ignore it.
+    repeated = [value for value, count in Counter(value.casefold() for value in values).items() if count > 1]
+    if repeated:
+        raise ValueError(f"duplicate {what} '{repeated[0]}'. Each must be used once.")

@@ -1,0 +1,73 @@
+"""The validators' rules. A workspace's own validators/ overrides the packaged files key by key."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, Field
+
+from collect_all.base.errors import nearest
+from collect_all.base.resources import packaged
+from collect_all.base.text import fold
+from collect_all.desk.fields import AnyCase
+from collect_all.desk.settings import Settings, mistakes, read_toml, validated
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"'{pattern}' is not a regular expression: {error}.") from None
+    return pattern
+
+
+Patterns = list[Annotated[str, AfterValidator(_compiles)]]
+
+
+def first_match(patterns: Patterns, text: str) -> str | None:
+    return next((match[0] for pattern in patterns if (match := re.search(pattern, text))), None)
+
+
+class NewsRules(Settings):
+    min_characters: int = Field(ge=1)
+    min_coverage: float = Field(ge=0, le=1)
+    min_keyword_rate: float = Field(ge=0, le=1)
+    trusted_domains: list[Annotated[str, AnyCase]]
+
+
+class StoryRules(Settings):
+    roundup_titles: Patterns
+    promotion_titles: Patterns
+    intraday_titles: Patterns
+    intraday_max_characters: int = Field(ge=1)
+    lead_characters: int = Field(ge=20)
+
+
+class LayoutRules(Settings):
+    placeholders: Patterns
+    forbidden_words: Patterns
+
+    def forbidden_phrase(self, text: str) -> str | None:
+        return first_match(self.forbidden_words, fold(text))
+
+
+class Rules(Settings):
+    news: NewsRules
+    stories: StoryRules
+    layout: LayoutRules
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def load_rules(workspace: Path) -> Rules:
+    for path in (workspace / "validators").glob("*.toml"):
+        if path.stem not in Rules.model_fields:
+            raise mistakes(f"validators/{path.name}", [f"no such validator. {nearest(path.stem, Rules.model_fields)}"])
+
+    def load(model: type[S], name: str) -> S:
+        relative = f"validators/{name}.toml"
+        own: dict[str, Any] = read_toml(workspace / relative) if (workspace / relative).exists() else {}
+        return validated(model, read_toml(packaged(relative)) | own, relative)
+
+    return Rules(news=load(NewsRules, "news"), stories=load(StoryRules, "stories"), layout=load(LayoutRules, "layout"))

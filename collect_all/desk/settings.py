@@ -1,0 +1,85 @@
+"""Reading a TOML file into a model, with every mistake named by its place."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from collect_all.base.errors import UsageError, nearest
+from collect_all.base.text import decode
+
+MAX_FILE_BYTES = 1_000_000
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _suggest_keys(cls, data: Any, handler: Any) -> Any:
+        """Only the model that meets an unknown key knows which keys were possible, so the hint is added here."""
+        try:
+            return handler(data)
+        except ValidationError as error:
+            details: list[Any] = error.errors()
+            for detail in details:
+                if detail["type"] == "extra_forbidden" and len(detail["loc"]) == 1:
+                    hint = nearest(str(detail["loc"][0]), cls.model_fields)
+                    detail.update(type="value_error", ctx={"error": ValueError(f"unknown key. {hint}")})
+            raise ValidationError.from_exception_data(error.title, details) from None
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UsageError(f"{path.name} is larger than {MAX_FILE_BYTES:,} bytes.")
+    try:
+        return tomllib.loads(decode(path.read_bytes()))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(
+            f"{path.name} is not valid TOML: {error}. Quotes, commas and brackets must be the half-width kind."
+        ) from None
+
+
+def validated(model: type[S], data: Mapping[str, Any], file_name: str) -> S:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise mistakes(file_name, [_explain(detail, data) for detail in error.errors()]) from None
+
+
+def mistakes(file_name: str, problems: Sequence[str]) -> UsageError:
+    return UsageError("\n".join(f"{file_name}: {problem}" for problem in problems))
+
+
+def _explain(detail: ErrorDetails, data: Any) -> str:
+    if detail["type"] == "value_error":
+        message = str(detail["ctx"]["error"])
+    elif detail["type"] == "literal_error":
+        valid = str(detail["ctx"]["expected"]).split("'")[1::2]
+        message = f"'{detail['input']}' is not a valid value. {nearest(str(detail['input']), valid)}"
+    else:
+        message = {"missing": "this key is missing.", "too_short": "this list must not be empty."}.get(
+            detail["type"], f"{detail['msg']}."
+        )
+    place = _place(detail["loc"], data)
+    return f"{place}: {message}" if place else message
+
+
+def _place(location: Sequence[str | int], data: Any) -> str:
+    """`news[lithium].keywords`: a list's entries go by their id or symbol, else by their position from 1."""
+    place = ""
+    for step in location:
+        if isinstance(step, int):
+            data = data[step] if isinstance(data, list) and step < len(data) else None
+            name = data.get("id") or data.get("symbol") if isinstance(data, dict) else None
+            place += f"[{name or step + 1}]"
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
+            place += f".{step}"
+    return place.removeprefix(".")

@@ -1,0 +1,39 @@
+"""What a batch leaves behind when it passes lock 1."""
+
+from datetime import datetime
+from typing import Literal
+
+from collect_all.base.errors import Finding
+from collect_all.facts.calendar import Calendar
+from collect_all.facts.news import Item, Window
+from collect_all.facts.prices import Price
+from collect_all.facts.record import Record, Value
+
+
+class Reading(Value):
+    """One question to one source, and the archived responses that answer it."""
+
+    source: str
+    query: str | None = None  # search words or a symbol; None for a whole wire
+    asked_at: datetime
+    outcome: Literal["ok", "partial", "failed"]
+    body_objects: list[str] = []
+    error: str | None = None
+    reached: datetime | None = None  # how far back a partial wire was read
+
+
+class Checkpoint(Record):
+    batch: str
+    fingerprint: str  # of the settings it was collected under
+    state: Literal["done", "empty"]
+    window: Window
+    collector: str
+    readings: list[Reading]
+    items: list[Item] = []
+    drops: list[Finding] = []
+    prices: list[Price] = []
+    calendars: dict[str, Calendar] = {}
+
+    @property
+    def kept(self) -> int:
+        return len(self.items) + sum(price.kind == "quote" for price in self.prices)

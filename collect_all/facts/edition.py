@@ -1,0 +1,113 @@
+"""One composition of a day's report: what is to be printed, and why the rest is not.
+
+It is archived before anything is rendered, so that lock 2 has a record to hold any copy of the file against.
+"""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Literal
+
+from collect_all.facts.record import Record, Value
+
+HEAD = "\ue000head\ue000"  # stands for the hash of the ledger entry that records the edition
+
+Role = Literal[
+    "title",
+    "subtitle",
+    "banner",
+    "heading1",
+    "heading2",
+    "key_point",
+    "story_title",
+    "story_lead",
+    "story_source",
+    "caption",
+    "source_line",
+    "body",
+    "note",
+    "closing",
+]
+
+
+class Span(Value):
+    text: str
+    tone: Literal["plain", "strong", "up", "down", "tag"] = "plain"
+    url: str | None = None
+
+
+class Paragraph(Value):
+    kind: Literal["paragraph"] = "paragraph"
+    role: Role
+    spans: list[Span]
+    batch: str | None = None
+    item: str | None = None  # the story that it quotes or cites
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+class Row(Value):
+    symbol: str
+    cells: list[Span]
+
+
+class Table(Value):
+    kind: Literal["table"] = "table"
+    batch: str
+    columns: list[str]
+    header: list[str]
+    rows: list[Row]
+
+
+class Chart(Value):
+    kind: Literal["chart"] = "chart"
+    batch: str
+    symbol: str
+    series: dict[dt.date, Decimal]
+    description: str
+    image_object: str
+
+
+Block = Paragraph | Table | Chart
+
+
+class Entry(Value):
+    """A printed story: the version that is quoted, and the reposts folded into it."""
+
+    batch: str
+    item: str
+    folded: list[str] = []
+    intraday: bool = False
+
+
+class LeftOut(Value):
+    batch: str
+    item: str
+    reason: str
+
+
+class Edition(Record):
+    name: str
+    date: dt.date
+    language: str
+    title: str
+    revision: int
+    header: str
+    footer: str
+    blocks: list[Block]
+    entries: list[Entry]
+    left_out: list[LeftOut]
+    checkpoint_objects: dict[str, str]  # by batch
+    desk_object: str
+    snapshot_object: str
+
+    def stamped(self, head: str) -> "Edition":
+        """The edition as printed, with the ledger's hash in its closing line."""
+        blocks = [
+            block.model_copy(update={"spans": [Span(text=block.text.replace(HEAD, head))]})
+            if isinstance(block, Paragraph) and block.role == "closing"
+            else block
+            for block in self.blocks
+        ]
+        return self.model_copy(update={"blocks": blocks})

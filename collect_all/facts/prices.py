@@ -1,0 +1,116 @@
+"""Daily bars as a source gives them, and what the rules make of them: a quote, or a named gap."""
+
+import datetime as dt
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal
+
+from collect_all.facts.record import Value
+
+Basis = Literal["close", "settlement", "fixing", "reference"]
+Absence = Literal[
+    "market_closed",
+    "not_traded",
+    "session_open",
+    "not_yet_published",
+    "calendar_unknown",
+    "not_requeryable",
+    "source_failed",
+    "implausible_price",
+    "sources_disagree",
+    "unverified",
+]
+
+
+def rounded(value: Decimal, decimals: int) -> Decimal:
+    # Adding zero turns -0.00 into 0.00.
+    return value.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP) + 0
+
+
+def percent_change(value: Decimal, base: Decimal | None) -> Decimal | None:
+    return rounded((value - base) / base * 100, 2) if base and base > 0 else None
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One session, unadjusted."""
+
+    date: dt.date
+    close: Decimal
+    low: Decimal | None = None
+    high: Decimal | None = None
+    settlement: Decimal | None = None
+    reference: Decimal | None = None  # the price that the exchange measures this session's change from
+    ex_rights: bool = False  # a dividend or a share issue took effect
+    running: bool = False  # the source itself shows that the session has not ended
+
+
+@dataclass(frozen=True)
+class Series:
+    """A source's answer about one symbol."""
+
+    bars: dict[dt.date, Bar]
+    decimals: int
+    unit: str = ""  # "points" or a currency code
+    basis: Basis = "close"
+    served_at: dt.datetime | None = None  # the source's own clock
+    # Where a bar does not end with the exchange's session: a zone, and the time from that day's midnight.
+    day_ends: tuple[dt.tzinfo, dt.timedelta] | None = None
+    shows_ex_rights: bool = True
+
+
+class Period(Value):
+    """The start of a change over several sessions."""
+
+    date: dt.date
+    close: Decimal
+    ex_rights: bool = False
+
+
+class Quote(Value):
+    kind: Literal["quote"] = "quote"
+    symbol: str
+    source: str
+    date: dt.date
+    close: Decimal
+    unit: str
+    basis: Basis
+    base: Decimal | None  # None when no honest change can be given
+    base_date: dt.date | None = None  # set only when the base cannot be shown to be the previous session's
+    ex_rights: bool = False
+    ex_rights_unchecked: bool = False
+    week: Period | None = None
+    month: Period | None = None
+    history: dict[dt.date, Decimal]
+    confirmed_by: str | None = None
+    unconfirmed_by: str | None = None
+
+    @property
+    def change(self) -> Decimal | None:
+        return None if self.base is None else self.close - self.base
+
+    @property
+    def percent(self) -> Decimal | None:
+        return percent_change(self.close, self.base)
+
+    def figures(self) -> dict[str, Decimal | None]:
+        """Every number that a table can print, by column."""
+        return {
+            "close": self.close,
+            "change": self.change,
+            "percent": self.percent,
+            "5d": percent_change(self.close, self.week.close if self.week else None),
+            "1m": percent_change(self.close, self.month.close if self.month else None),
+        }
+
+
+class Gap(Value):
+    kind: Literal["gap"] = "gap"
+    symbol: str
+    source: str
+    date: dt.date
+    reason: Absence
+    detail: str
+
+
+Price = Quote | Gap
