@@ -1,0 +1,1 @@
+"""A day's audit trail and checkpoints on disk."""

@@ -1,0 +1,129 @@
+"""Everything that the ledger can say. audit/README.md specifies the stored form.
+
+A field whose name ends in `_object` or `_objects` names archived content by its hash.
+"""
+
+from datetime import datetime
+from typing import ClassVar
+
+from collect_all.base.errors import Finding
+from collect_all.facts.checkpoint import Reading
+from collect_all.facts.news import Window
+from collect_all.facts.record import Value
+
+EVENT_TYPES: dict[str, type["Event"]] = {}
+
+
+class Event(Value):
+    event: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        EVENT_TYPES[cls.event] = cls
+
+
+class RunStarted(Event):
+    """Gives `batches` fresh tries. Nothing fetched earlier witnesses what follows."""
+
+    event = "run_started"
+    window: Window
+    batches: list[str]
+    reason: str
+    conduct_objects: dict[str, str]  # AGENTS.md and SKILL.md
+
+
+class Responded(Event):
+    event = "response"
+    source: str
+    purpose: str
+    method: str
+    url: str
+    request_body: str | None = None
+    asked_at: datetime
+    status: int | None = None
+    error: str | None = None
+    body_object: str | None = None
+
+
+class WireRead(Event):
+    event = "wire_read"
+    reading: Reading
+    items: int
+    teasers: int
+
+
+class TryOpened(Event):
+    event = "try_opened"
+    batch: str
+    fingerprint: str
+    collector: str
+    token_hash: str | None  # None when no run drives the try
+
+
+class Fetched(Event):
+    event = "fetched"
+    batch: str
+    readings: list[Reading]
+    left_out: list[Finding] = []
+    offered: int
+    raw_object: str
+
+
+class Submitted(Event):
+    event = "submitted"
+    batch: str
+    raw_object: str | None  # None when the file could not be read, or was past the size limit
+    accepted: bool
+    kept: int
+    findings: list[Finding]
+    drops: list[Finding]
+
+
+class TryEnded(Event):
+    """A try that ended without a checkpoint. When it is `final`, the batch has failed."""
+
+    event = "try_ended"
+    batch: str
+    reason: str
+    final: bool
+
+
+class Checkpointed(Event):
+    event = "checkpointed"
+    batch: str
+    checkpoint_object: str
+
+
+class Composed(Event):
+    event = "composed"
+    edition_object: str
+
+
+class Verified(Event):
+    event = "verified"
+    edition_object: str
+    report_object: str
+    readings: list[Reading]
+    findings: list[Finding]
+
+
+class Published(Event):
+    event = "published"
+    edition_object: str
+    report_object: str
+    path: str
+    revision: int
+    inputs: str  # a hash of the checkpoints and settings that the report was made from
+
+
+class Withheld(Event):
+    event = "withheld"
+    findings: list[Finding]
+
+
+class FileKept(Event):
+    """Bytes that we did not write or could not use, archived before they were replaced."""
+
+    event = "file_kept"
+    path: str
+    reason: str
+    file_object: str

@@ -1,0 +1,44 @@
+"""Responses, submissions and reports, compressed and named by the SHA-256 of their content."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from collect_all.base.errors import Refused
+from collect_all.store.files import digest, write_atomically
+
+MAX_OBJECT_BYTES = 100_000_000
+
+
+class DamagedObject(Refused):
+    def __init__(self, name: str, fault: str) -> None:
+        super().__init__("object_damaged", f"The archived object {name} {fault}.")
+
+
+class Objects:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def put(self, data: bytes) -> str:
+        """Storing the same bytes again mends a damaged copy."""
+        name = digest(data)
+        try:
+            self.get(name)
+        except DamagedObject:
+            write_atomically(self.path(name), gzip.compress(data, compresslevel=6, mtime=0))
+        return name
+
+    def get(self, name: str) -> bytes:
+        try:
+            with gzip.open(self.path(name)) as file:
+                data = file.read(MAX_OBJECT_BYTES)
+        except FileNotFoundError:
+            raise DamagedObject(name, "is missing") from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise DamagedObject(name, "cannot be decompressed") from None
+        if digest(data) != name:
+            raise DamagedObject(name, "no longer has that hash")
+        return data
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.gz"
