@@ -1,0 +1,1 @@
+"""One adapter per source, and the HTTP client they share."""

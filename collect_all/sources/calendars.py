@@ -1,0 +1,46 @@
+"""Trading days, from exchange-calendars and the desk's closed_days. The library is slow to import: it brings pandas."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+from collect_all.facts.calendar import Calendar
+
+_DAYS_BACK = 70
+# These have no calendar of their own, and keep Shanghai's days.
+_LIKE_SHANGHAI = ("XSHE", "SZSE", "BJSE", "SHFE", "INE", "GFEX", "DCE", "CZCE", "CFFEX", "SGE", "CFETS")
+
+
+def known_markets() -> list[str]:
+    import exchange_calendars
+
+    return [*exchange_calendars.get_calendar_names(), *_LIKE_SHANGHAI]
+
+
+def calendar_name(market: str) -> str:
+    return "XSHG" if market in _LIKE_SHANGHAI else market
+
+
+def closed_days_of(market: str, closed_days: Mapping[str, list[date]]) -> list[date]:
+    return sorted({*closed_days.get(market, []), *closed_days.get(calendar_name(market), [])})
+
+
+def calendar_around(market: str, day: date, closed_days: Mapping[str, list[date]]) -> Calendar:
+    import exchange_calendars
+
+    start, end = day - timedelta(days=_DAYS_BACK), day + timedelta(days=1)
+    try:
+        library = exchange_calendars.get_calendar(calendar_name(market), start=start, end=end)
+        known_from, known_until = start, end
+    except ValueError:  # the range passes an end of what the library knows
+        library = exchange_calendars.get_calendar(calendar_name(market))
+        known_from, known_until = library.first_session.date(), library.last_session.date()
+    closes = library.closes[start.isoformat() : end.isoformat()]
+    return Calendar(
+        market=market,
+        zone=str(library.tz),
+        usual_close=library.close_times[-1][1],
+        known_from=max(start, known_from),
+        known_until=min(end, known_until),
+        closes={session.date(): close.to_pydatetime() for session, close in closes.items()},
+        closed_days=closed_days_of(market, closed_days),
+    )

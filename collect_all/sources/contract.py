@@ -1,0 +1,152 @@
+"""What an adapter is. It asks through `Get`, which archives each response, and parses bytes with no I/O."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Any
+from urllib.parse import quote, urlencode
+from zoneinfo import ZoneInfo
+
+from collect_all.base.errors import CollectAllError
+from collect_all.base.text import excerpt
+from collect_all.facts.news import Item, Window
+from collect_all.facts.prices import Series
+
+BEIJING = ZoneInfo("Asia/Shanghai")
+
+
+class SourceError(CollectAllError):
+    """The source gave no usable answer. This is never the same as "nothing today"."""
+
+    rule = "source_failed"
+
+
+class Blocked(SourceError):
+    """A ban or a bot check. Asking again prolongs it."""
+
+
+class HttpStatus(SourceError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None  # makes it a POST
+    secrets: Sequence[str] = ()
+
+
+Get = Callable[[Request], bytes]
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[Item]
+    teasers: list[Item] = field(default_factory=list)  # advertisements and paid columns, which are not news
+    cursor: str = ""
+
+    @property
+    def listed(self) -> list[Item]:
+        return [*self.items, *self.teasers]
+
+
+@dataclass(frozen=True)
+class DateSpan:
+    start: date
+    end: date
+    today: date
+
+
+class NewsSource(ABC):
+    id: str
+
+    @abstractmethod
+    def _parse(self, body: bytes) -> Page: ...
+
+    def parse(self, body: bytes) -> Page:
+        with expected_shape():
+            return self._parse(body)
+
+
+class Wire(NewsSource):
+    """A stream without search."""
+
+    never_silent = True  # so an answer without a single item, of any day, is a fault
+
+    @abstractmethod
+    def pages(self, get: Get, window: Window) -> Iterator[Page]:
+        """Newest first, for as long as the caller asks."""
+
+
+class PriceSource(ABC):
+    id: str
+    symbols: str  # a pattern, matched without regard to case
+    example: str
+
+    @abstractmethod
+    def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:
+        """Makes the requests whose bodies `parse` needs."""
+
+    @abstractmethod
+    def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series: ...
+
+    def parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
+        with expected_shape():
+            return self._parse(symbol, bodies)
+
+    def knows(self, symbol: str) -> bool:
+        return re.fullmatch(self.symbols, symbol, re.IGNORECASE) is not None
+
+
+Source = NewsSource | PriceSource
+
+
+@contextmanager
+def expected_shape() -> Iterator[None]:
+    """These back ends change without notice; a changed one is a failed source, not a crash."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, OSError) as error:
+        detail = excerpt(f"{type(error).__name__}: {error}", 100)
+        raise SourceError(f"the answer is not in the expected format ({detail})") from None
+
+
+def address(base: str, parameters: Mapping[str, object]) -> str:
+    return f"{base}?{urlencode(parameters, quote_via=quote, safe=',/')}"
+
+
+def load_json(body: bytes) -> Any:
+    if body.lstrip().startswith(b"<"):
+        raise Blocked("it sent a web page where data was due, which usually means a bot check")
+    return json.loads(body, parse_float=Decimal, strict=False)
+
+
+def require_success(code: object, success: object, message: object) -> None:
+    if str(code) != str(success):
+        raise SourceError(f"it answered with error {excerpt(str(code))}: {excerpt(str(message), 100)}")
+
+
+def listed(value: Any) -> list[Any]:
+    """An empty list is zero hits; anything else in its place is a failure."""
+    if not isinstance(value, list):
+        raise SourceError("the answer holds no list of results")
+    return value
+
+
+def number(value: Any) -> Decimal:
+    parsed = Decimal(str(value))
+    if not parsed.is_finite() or abs(parsed) > 10**15:
+        raise ValueError(f"{value} is not a price")
+    return parsed
+
+
+def decimals_needed(values: Sequence[Decimal], at_least: int) -> int:
+    return min(8, max([at_least, *(-int(value.normalize().as_tuple().exponent) for value in values)]))

@@ -1,0 +1,212 @@
+"""The one HTTP client: polite, bounded in time and size, and with every answer archived before it is used."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from urllib.parse import urljoin, urlsplit
+
+import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
+
+from collect_all.base import clock
+from collect_all.base.secrets import hide, hide_in_bytes, public_url, secrets_in
+from collect_all.base.text import excerpt
+from collect_all.desk.model import Http
+from collect_all.sources.contract import Blocked, HttpStatus, Request, SourceError
+
+MAX_RESPONSE_BYTES = 20_000_000
+MAX_RETRY_AFTER_S = 60
+FIRST_BACKOFF_S = 0.5
+_MAX_REDIRECTS = 5
+_FAILURES_BEFORE_GIVING_UP = 3
+_BANS = (403, 412, 456, 501)
+_PASSING_FAULTS = (408, 429, 500, 502, 503, 504)
+_SHARED_RATE_LIMITS = ("eastmoney.com",)  # bans count requests across all of these hosts
+_HEADERS = {
+    # Yahoo and several Chinese sites turn away a library's own agent string.
+    "User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/130.0 Safari/537.36",
+    "Accept-Encoding": "gzip",
+    "Cache-Control": "no-cache",
+}
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request and what came back, with every secret removed."""
+
+    method: str
+    url: str
+    request_body: str | None
+    asked_at: datetime
+    status: int | None = None
+    body: bytes | None = None
+    error: str | None = None
+
+
+Archive = Callable[[Exchange], None]
+
+
+class _Passing(SourceError):
+    def __init__(self, message: str, retry_after_s: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after_s = retry_after_s
+
+
+@dataclass
+class _Host:
+    turn: threading.Lock = field(default_factory=threading.Lock)  # one request at a time
+    free_at: float = 0
+    failures: int = 0
+    abandoned: str | None = None
+
+
+class Client:
+    """Shared by threads. Requests to one host take turns; different hosts run in parallel."""
+
+    def __init__(self, settings: Http) -> None:
+        self._settings = settings
+        self._hosts: dict[str, _Host] = defaultdict(_Host)
+        self._closing = threading.Event()
+        no_proxy: dict[str, httpx.BaseTransport | None] = {"all://127.0.0.1": None, "all://localhost": None}
+        self._http = httpx.Client(headers=_HEADERS, timeout=settings.timeout_s, mounts=no_proxy)
+
+    def close(self) -> None:
+        self._closing.set()
+        self._http.close()
+
+    def abandon(self, url: str, reason: str) -> None:
+        """Ask this host nothing more."""
+        self._host(url).abandoned = reason
+
+    def get(self, request: Request, archive: Archive) -> bytes:
+        """The body of a successful answer. Raises SourceError otherwise."""
+        request = replace(request, secrets=[*request.secrets, *secrets_in(request.url)])
+        for _ in range(_MAX_REDIRECTS + 1):
+            body, location = self._with_retries(request, archive)
+            if location is None:
+                return body
+            request = _redirected(request, location)
+        raise SourceError(f"it redirected more than {_MAX_REDIRECTS} times")
+
+    def _host(self, url: str) -> _Host:
+        name = urlsplit(url).hostname or ""
+        return self._hosts[next((shared for shared in _SHARED_RATE_LIMITS if name.endswith(f".{shared}")), name)]
+
+    def _with_retries(self, request: Request, archive: Archive) -> tuple[bytes, str | None]:
+        host = self._host(request.url)
+        retrying = Retrying(
+            retry=retry_if_exception_type(_Passing),
+            stop=stop_after_attempt(self._settings.attempts),
+            wait=_pause,
+            sleep=self._sleep,
+            reraise=True,
+        )
+        with host.turn:
+            if host.abandoned:
+                raise SourceError(f"{host.abandoned} (not asked again in this run)")
+            try:
+                answer = retrying(self._attempt, host, request, archive)
+            except Blocked as error:
+                host.abandoned = str(error)
+                raise
+            except _Passing as error:
+                host.failures += 1
+                host.free_at = max(host.free_at, time.monotonic() + error.retry_after_s)
+                if host.failures >= _FAILURES_BEFORE_GIVING_UP:
+                    host.abandoned = str(error)
+                raise SourceError(f"{error}, after {self._settings.attempts} attempts") from None
+            host.failures = 0
+            return answer
+
+    def _sleep(self, seconds: float) -> None:
+        if self._closing.wait(max(0, seconds)):
+            raise SourceError("the run was stopped")
+
+    def _attempt(self, host: _Host, request: Request, archive: Archive) -> tuple[bytes, str | None]:
+        self._sleep(host.free_at - time.monotonic())
+        host.free_at = time.monotonic() + self._settings.min_interval_s
+        name = urlsplit(request.url).hostname
+        sent = None if request.body is None else hide(request.body.decode(), request.secrets)
+        asked = Exchange("GET" if sent is None else "POST", public_url(request.url, request.secrets), sent, clock.now())
+        try:
+            response, body = self._download(asked.method, request)
+        except (httpx.HTTPError, httpx.InvalidURL, SourceError) as error:
+            cause = str(error) if isinstance(error, SourceError) else f"{type(error).__name__}: {error}"
+            message = f"{name}: {excerpt(hide(cause, request.secrets), 200)}"
+            archive(replace(asked, error=message))
+            lasting = isinstance(error, httpx.InvalidURL | httpx.LocalProtocolError) or type(error) is SourceError
+            raise (SourceError if lasting else _Passing)(message) from None
+        body = hide_in_bytes(body, request.secrets)
+        archive(replace(asked, status=response.status_code, body=body))
+        if response.has_redirect_location:
+            return body, response.headers["Location"]
+        _require_success(response, f"{name} answered HTTP {response.status_code}")
+        return body, None
+
+    def _download(self, method: str, request: Request) -> tuple[httpx.Response, bytes]:
+        deadline = time.monotonic() + 2 * self._settings.timeout_s  # httpx times each read, not a dripping whole
+        url, auth = self._routed(request.url)
+        with self._http.stream(method, url, headers=request.headers, content=request.body, auth=auth) as response:
+            if "," in response.headers.get("Content-Encoding", ""):
+                raise SourceError("the answer is compressed more than once")
+            body = bytearray()
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MAX_RESPONSE_BYTES:
+                    raise SourceError(f"the answer is larger than {MAX_RESPONSE_BYTES:,} bytes")
+                if time.monotonic() > deadline:
+                    raise _Passing("the answer came too slowly")
+            return response, bytes(body)
+
+    def _routed(self, url: str) -> tuple[httpx.URL, tuple[str, str] | None]:
+        target = httpx.URL(url)
+        auth = (target.username, target.password) if target.userinfo else None
+        if self._settings.gateway:
+            path = f"{target.netloc.decode()}{target.raw_path.decode()}"
+            target = httpx.URL(f"{self._settings.gateway.rstrip('/')}/{path}")
+        return target, auth
+
+
+def _redirected(request: Request, location: str) -> Request:
+    try:
+        old, new = urlsplit(request.url), urlsplit(urljoin(request.url, location))
+    except ValueError:
+        raise SourceError("it redirected to something that is not a web address") from None
+    if new.scheme not in ("http", "https"):
+        raise SourceError("it redirected to something that is not a web address")
+    if new.netloc == old.netloc and new.scheme in (old.scheme, "https"):
+        return replace(request, url=new.geturl())
+    return Request(new.geturl(), secrets=request.secrets)  # our headers and body were meant for the first host
+
+
+def _require_success(response: httpx.Response, message: str) -> None:
+    status = response.status_code
+    if status in _BANS:
+        raise Blocked(f"{message}, which means that it refuses us")
+    if status in _PASSING_FAULTS:
+        retry_after_s = _retry_after(response.headers.get("Retry-After", ""))
+        if retry_after_s > MAX_RETRY_AFTER_S:
+            raise Blocked(f"{message} and asks us to wait {retry_after_s:.0f} s")
+        raise _Passing(message, retry_after_s)
+    if not response.is_success:
+        raise HttpStatus(status, message)
+
+
+def _retry_after(header: str) -> float:
+    if header.strip().isdecimal():
+        return float(header)
+    try:
+        moment = parsedate_to_datetime(header)
+    except ValueError:
+        return 0
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds()
+
+
+def _pause(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.retry_after_s if isinstance(error, _Passing) else 0
+    return max(asked, FIRST_BACKOFF_S * 2.0 ** (state.attempt_number - 1))

@@ -1,0 +1,71 @@
+"""Builds an item from what a news source lists."""
+
+import re
+from datetime import UTC, datetime
+
+from collect_all.base.text import one_line, printable, sentences
+from collect_all.facts.news import Item, body_of, bracketed_title
+from collect_all.sources.contract import BEIJING
+
+_LONGEST_MADE_TITLE = 56
+_CLAUSE_END = re.compile(r"[，；]|[,;] ")
+
+
+def make_item(
+    source: str,
+    own_id: object,
+    *,
+    title: object,
+    content: object,
+    published: datetime | None,
+    url: object,
+    publisher: str,
+    important: bool = False,
+) -> Item:
+    """A field that the source left out stays empty, so that lock 1 drops this item and not the page."""
+    text = printable(str(content or ""))
+    given = one_line(str(title or "")) or one_line(bracketed_title(text))
+    return Item(
+        id=f"{source}:{one_line(str(own_id))}",
+        source=source,
+        title=given or _opening_words(body_of(text)),
+        content=text,
+        published=published,
+        url=one_line(str(url or "")),
+        publisher=one_line(publisher),
+        important=important,
+        titled=bool(given),
+    )
+
+
+def from_epoch(seconds: object) -> datetime | None:
+    text = str(seconds)
+    return datetime.fromtimestamp(int(text), UTC) if re.fullmatch(r"\d{9,10}", text) else None
+
+
+def from_beijing_time(text: object) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(str(text))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=BEIJING)
+
+
+def html_to_text(markup: str) -> str:
+    import lxml.html
+
+    fragment = lxml.html.fragment_fromstring(printable(markup), create_parent="div")
+    for element in list(fragment.iter("script", "style")):
+        element.drop_tree()
+    for element in fragment.iter("p", "br", "div", "li", "tr", "td", "h1", "h2", "h3", "h4"):
+        element.tail = "\n" + (element.tail or "")
+    return "\n".join(filter(None, map(one_line, str(fragment.text_content()).splitlines())))
+
+
+def _opening_words(body: str) -> str:
+    """The first sentence, or its first clauses: a cut anywhere else could fall inside a figure."""
+    first = one_line(next(iter(sentences(body.strip())), ""))
+    cuts = [match.start() for match in _CLAUSE_END.finditer(first) if match.start() >= 12]
+    if len(first) <= _LONGEST_MADE_TITLE or not cuts:
+        return first.rstrip("。")
+    return first[: max((cut for cut in cuts if cut <= _LONGEST_MADE_TITLE), default=cuts[0])] + "…"

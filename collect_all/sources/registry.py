@@ -1,0 +1,32 @@
+"""Source ids. A new built-in source is one module and one line here."""
+
+from zoneinfo import ZoneInfo
+
+from collect_all.desk.model import Desk
+from collect_all.sources import cfets, cls, eastmoney_flash, sina, sina_futures, tencent, ths, yahoo
+from collect_all.sources.contract import NewsSource, PriceSource, Source
+from collect_all.sources.feed import Feed
+
+BUILT_IN: list[Source] = [
+    cls.Cls(),
+    eastmoney_flash.EastmoneyFlash(),
+    ths.Ths(),
+    tencent.Tencent(),
+    sina.Sina(),
+    sina_futures.SinaFutures(),
+    cfets.Cfets(),
+    yahoo.Yahoo(),
+]
+
+
+class Sources:
+    """The built-in sources and those that one desk declares."""
+
+    def __init__(self, desk: Desk) -> None:
+        declared = [
+            Feed(source_id, source.url, ZoneInfo(source.timezone or desk.report.timezone), source.name)
+            for source_id, source in desk.sources.items()
+        ]
+        every = [*BUILT_IN, *declared]
+        self.news = {source.id: source for source in every if isinstance(source, NewsSource)}
+        self.prices = {source.id: source for source in every if isinstance(source, PriceSource)}

@@ -1,0 +1,86 @@
+"""腾讯证券 daily bars, unadjusted. Symbols: sh600519, sz399006, bj920059, hk00700, usAAPL.OQ."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from collect_all.facts.prices import Bar, Series
+from collect_all.sources.contract import (
+    DateSpan,
+    Get,
+    PriceSource,
+    Request,
+    SourceError,
+    address,
+    decimals_needed,
+    listed,
+    load_json,
+    number,
+    require_success,
+)
+from collect_all.sources.items import from_beijing_time
+from collect_all.sources.mainland import is_index, usual_decimals, usual_unit
+
+_URL = "https://proxy.finance.qq.com/ifzqgtimg/appstock/app/newfqkline/get"
+_QUOTE_PREVIOUS_CLOSE, _QUOTE_TIME = 4, 30
+
+
+class Tencent(PriceSource):
+    id = "tencent"
+    symbols = r"(sh|sz|bj)\d{6}|hk(\d{5}|[a-z]+)|us[a-z.]+"
+    example = "sz300750"
+
+    def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:
+        get(Request(address(_URL, {"param": f"{_spelled(symbol)},day,{span.start},{span.end},640,"})))
+
+    def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
+        symbol, answer = _spelled(symbol), load_json(bodies[0])
+        require_success(answer["code"], 0, answer.get("msg"))
+        if not answer["data"]:
+            raise SourceError(f"it refused the request: {answer.get('msg')}")
+        data = answer["data"][symbol]
+        quotes = data.get("qt") or {}
+        rows, quote = listed(data["day"] if "day" in data else data["qfqday"]), quotes.get(symbol)
+        if not rows and not quote:
+            raise SourceError(f"it does not know the symbol {symbol}")
+        bars = {bar.date: bar for bar in map(_bar, rows)}
+        if quote and not is_index(symbol) and (quoted := _quote_date(quote)) in bars:
+            bars[quoted] = replace(bars[quoted], reference=number(quote[_QUOTE_PREVIOUS_CLOSE]) or None)
+        return Series(
+            bars,
+            decimals=decimals_needed([bar.close for bar in bars.values()], usual_decimals(symbol)),
+            unit=_unit(symbol),
+            served_at=from_beijing_time(quotes.get("market", [""])[0].partition("|")[0]),
+        )
+
+
+def _spelled(symbol: str) -> str:
+    return symbol[:2].lower() + symbol[2:].upper()
+
+
+def _bar(row: list[Any]) -> Bar:
+    action = row[6] if len(row) > 6 and isinstance(row[6], dict) else {}
+    # Hong Kong rows also list buy-backs there, which do not move the reference price.
+    buyback_only = bool(action.get("HGcontent")) and not action.get("FHcontent")
+    return Bar(
+        date.fromisoformat(row[0]),
+        close=number(row[2]),
+        high=number(row[3]),
+        low=number(row[4]),
+        ex_rights=any(action.values()) and not buyback_only,
+    )
+
+
+def _quote_date(quote: list[str]) -> date:
+    digits = re.sub(r"\D", "", quote[_QUOTE_TIME])[:8]
+    return date.fromisoformat(digits) if digits else date.min
+
+
+def _unit(symbol: str) -> str:
+    if symbol.startswith("hk"):
+        return "points" if not symbol[2:].isdigit() else "CNY" if symbol[2] == "8" else "HKD"
+    if symbol.startswith("us"):
+        return "USD" if "." in symbol[3:] else "points" if symbol[2:].lstrip(".") in ("DJI", "IXIC", "INX") else ""
+    return usual_unit(symbol)
