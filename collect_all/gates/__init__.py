@@ -1,0 +1,1 @@
+"""Lock 1. Data, rules and time go in; every finding comes out. No I/O and no clock."""

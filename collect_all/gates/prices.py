@@ -1,0 +1,121 @@
+"""Lock 1 for a price batch. Its raw file holds rows of `symbol`, `date` and `close`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from decimal import Decimal
+
+from collect_all.base.errors import Finding
+from collect_all.base.text import excerpt
+from collect_all.desk.model import Instrument, PriceBatch
+from collect_all.facts.calendar import Calendar
+from collect_all.facts.prices import Gap, Price, Quote
+from collect_all.gates import raw_file
+from collect_all.gates.raw_file import Row
+from collect_all.gates.sessions import Answer, Sessions
+
+Answers = Mapping[tuple[str, str], Answer]  # by source and symbol
+
+
+@dataclass
+class PriceVerdict:
+    findings: list[Finding] = field(default_factory=list)
+    drops: list[Finding] = field(default_factory=list)
+    prices: list[Price] = field(default_factory=list)
+
+
+def questions(instrument: Instrument) -> list[tuple[str, str]]:
+    """The source and symbol to ask, then those of the second opinion."""
+    asked = [(instrument.source, instrument.symbol)]
+    if instrument.confirm_with:
+        asked.append((instrument.confirm_with, instrument.confirm_symbol or instrument.symbol))
+    return asked
+
+
+@dataclass(frozen=True)
+class PriceGate:
+    batch: PriceBatch
+    calendars: Mapping[str, Calendar]
+    day: date
+    cutoff: datetime
+
+    def rows(self, answers: Answers) -> list[Row]:
+        """What a plain collector would hand in: each source's newest row up to the wanted session."""
+        rows = []
+        for instrument in self.batch.instruments:
+            sessions = self._sessions(instrument, answers[questions(instrument)[0]])
+            wanted = sessions.wanted(self.day, self.cutoff)
+            if days := [day for day in sessions.series.bars if day <= wanted]:
+                bar = sessions.series.bars[max(days)]
+                rows.append({"symbol": instrument.symbol, "date": bar.date.isoformat(), "close": str(bar.close)})
+        return rows
+
+    def judge(self, rows: Sequence[Row], answers: Answers) -> PriceVerdict:
+        verdict = PriceVerdict()
+        submitted = self._witnessed(rows, answers, verdict)
+        for instrument in self.batch.instruments:
+            price = self.price(instrument, answers)
+            verdict.prices.append(price)
+            dates = submitted.get(instrument.symbol, [])
+            if isinstance(price, Gap):
+                bearable = price.reason == "market_closed" or not instrument.required
+                fatal = price.reason == "sources_disagree" or not bearable
+                (verdict.findings if fatal else verdict.drops).append(
+                    self._about(instrument, price.reason, price.detail)
+                )
+            elif stale := [day for day in dates if day != price.date]:
+                problem = f"the row is dated {stale[0]}, and the report needs {price.date}"
+                verdict.findings.append(self._about(instrument, "wrong_date", problem))
+            elif not dates:
+                problem = f"the source has a row for {price.date}, which was not submitted"
+                verdict.findings.append(self._about(instrument, "unaccounted", problem))
+        return verdict
+
+    def price(self, instrument: Instrument, answers: Answers) -> Price:
+        """The instrument's price as the archived answers give it."""
+        first, *second = (self._sessions(instrument, answers[question]) for question in questions(instrument))
+        day = first.wanted(self.day, self.cutoff)
+        price = first.price(day)
+        return _confirmed(first, price, second[0]) if second and isinstance(price, Quote) else price
+
+    def _sessions(self, instrument: Instrument, answer: Answer) -> Sessions:
+        return Sessions(instrument, self.calendars[instrument.market], answer)
+
+    def _witnessed(self, rows: Sequence[Row], answers: Answers, verdict: PriceVerdict) -> dict[str, list[date]]:
+        submitted: dict[str, list[date]] = {}
+        series_of = {each.symbol: answers[questions(each)[0]].series for each in self.batch.instruments}
+        for row in rows:
+            symbol, day, close = (raw_file.field(row, key) for key in ("symbol", "date", "close"))
+            try:
+                series = series_of[symbol]
+                witnessed = series is not None and series.bars[date.fromisoformat(day)].close == Decimal(close)
+            except (KeyError, ValueError, ArithmeticError):
+                witnessed = False
+            if witnessed:
+                submitted.setdefault(symbol, []).append(date.fromisoformat(day))
+            else:
+                message = f"No archived response gives {excerpt(symbol)} a close of {excerpt(close)} on {excerpt(day)}."
+                verdict.findings.append(Finding("not_witnessed", message, self.batch.id, excerpt(symbol)))
+        return submitted
+
+    def _about(self, instrument: Instrument, rule: str, problem: str) -> Finding:
+        return Finding(rule, f"{instrument.name} ({instrument.symbol}): {problem}.", self.batch.id, instrument.symbol)
+
+
+def _confirmed(first: Sessions, quote: Quote, second: Sessions) -> Price:
+    other, opinion = second.answer.source, second.price(quote.date)
+    if isinstance(opinion, Gap):
+        return quote.model_copy(update={"unconfirmed_by": other})
+    ours, theirs = first.series.bars[quote.date], second.series.bars[quote.date]
+    # One source may give a digit more than the other, which rounds it away.
+    half_a_digit = Decimal("0.5").scaleb(-min(first.series.decimals, second.series.decimals))
+    if abs(ours.close - theirs.close) > half_a_digit:
+        detail = f"{quote.source} gives {quote.close} for {quote.date}, and {other} gives {opinion.close}"
+        return first.gap(quote.date, "sources_disagree", detail)
+    price: Price = quote
+    if quote.ex_rights_unchecked and not opinion.ex_rights_unchecked:
+        # The second source can tell whether this is an ex-dividend day; the figures remain the first one's.
+        bars = first.series.bars | {quote.date: replace(ours, ex_rights=opinion.ex_rights)}
+        series = replace(first.series, bars=bars, shows_ex_rights=True)
+        price = replace(first, answer=replace(first.answer, series=series)).price(quote.date)
+    return price.model_copy(update={"confirmed_by": other})

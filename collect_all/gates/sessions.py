@@ -1,0 +1,175 @@
+"""From a source's bars to one instrument's price for the report date, or to the name of its absence."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from collect_all.desk.model import Instrument
+from collect_all.facts.calendar import Calendar
+from collect_all.facts.prices import Absence, Bar, Basis, Gap, Period, Price, Quote, Series, rounded
+
+HISTORY = timedelta(days=45)  # a month, and the longest holiday before it
+CLOSING_AUCTION = timedelta(minutes=10)  # Hong Kong's runs this far past the listed close
+_DAY = timedelta(days=1)
+_SCALE_ERROR = 20  # yuan for fen or pounds for pence is a hundredfold; no session moves twentyfold
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one source said about one symbol, and when it was asked."""
+
+    source: str
+    asked_at: datetime
+    series: Series | None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Sessions:
+    instrument: Instrument
+    calendar: Calendar
+    answer: Answer
+
+    @property
+    def series(self) -> Series:
+        return self.answer.series or Series({}, 0)
+
+    def wanted(self, day: date, cutoff: datetime) -> date:
+        """The date of the session that the report must show."""
+        if self.instrument.session == "today":
+            return day
+        day = cutoff.astimezone(ZoneInfo(self.calendar.zone)).date()
+        while self._end_of(day) > cutoff or self._was_open(day) is False:
+            day -= _DAY
+        return day
+
+    def price(self, day: date) -> Price:
+        if self._was_open(day) is False:
+            return self.gap(day, "market_closed", f"{self.calendar.market} was closed on {day}")
+        if self.answer.series is None:
+            return self.gap(day, "source_failed", f"{self.answer.source} failed: {self.answer.error}")
+        bar = self.series.bars.get(day)
+        asked_at = min(self.answer.asked_at, self.series.served_at or self.answer.asked_at)
+        if asked_at < self._end_of(day) or (bar and bar.running):
+            return self.gap(
+                day, "session_open", f"the session of {day} had not ended when {self.answer.source} answered"
+            )
+        if bar is None:
+            return self._missing(day)
+        if fault := self._fault_of(bar):
+            return self.gap(day, "implausible_price", f"{self.answer.source} gives {fault}")
+        return self._quote(bar)
+
+    def gap(self, day: date, reason: Absence, detail: str) -> Gap:
+        return Gap(symbol=self.instrument.symbol, source=self.answer.source, date=day, reason=reason, detail=detail)
+
+    def _was_open(self, day: date) -> bool | None:
+        """A bar proves a session, except at a weekend. The calendar only explains a missing bar."""
+        return True if day in self.series.bars and day.weekday() < 5 else self.calendar.is_open(day)
+
+    def _end_of(self, day: date) -> datetime:
+        if self.series.day_ends:
+            zone, since_midnight = self.series.day_ends
+            return datetime.combine(day, time(), zone) + since_midnight
+        return self.calendar.close_of(day) + CLOSING_AUCTION
+
+    def _missing(self, day: date) -> Gap:
+        source, days = self.answer.source, sorted(self.series.bars)
+        if days and days[0] > day:
+            return self.gap(day, "not_requeryable", f"{source} has moved past {day}: its oldest row is dated {days[0]}")
+        if self.calendar.is_open(day) is None:
+            market = self.calendar.market
+            return self.gap(
+                day,
+                "calendar_unknown",
+                f"calendar unknown: {source} has no row for {day}, and the {market} calendar ends on "
+                f'{self.calendar.known_until}. If the market was closed, add {market} = ["{day}"] under '
+                "[closed_days] in desk.toml",
+            )
+        if days and days[-1] > day:
+            return self.gap(day, "not_traded", f"{source} has later rows but none for {day}")
+        newest = f"its newest row is dated {days[-1]}" if days else "it has no recent row"
+        return self.gap(day, "not_yet_published", f"{source} has no row for {day}; {newest}")
+
+    def _fault_of(self, bar: Bar) -> str | None:
+        if fault := _inconsistency(bar):
+            return fault
+        before = self._bar_before(bar.date)
+        if before and not bar.ex_rights and max(bar.close, before.close) > _SCALE_ERROR * min(bar.close, before.close):
+            return f"a close of {bar.close} after {before.close}, which looks like a change of unit"
+        return None
+
+    def _usable(self, until: date) -> list[Bar]:
+        """Sound bars in the history's range, oldest first."""
+        bars = (bar for day, bar in sorted(self.series.bars.items()) if until - HISTORY <= day <= until)
+        return [bar for bar in bars if bar.date.weekday() < 5 and not _inconsistency(bar)]
+
+    def _bar_before(self, day: date) -> Bar | None:
+        return next((bar for bar in reversed(self._usable(day)) if bar.date < day), None)
+
+    def _session_by(self, day: date) -> date | None:
+        """The last session on or before the day; None where the calendar cannot tell."""
+        while (was_open := self._was_open(day)) is False:
+            day -= _DAY
+        return day if was_open else None
+
+    def _round(self, value: Decimal) -> Decimal:
+        return rounded(value, self.series.decimals)
+
+    def _quote(self, bar: Bar) -> Quote:
+        series, before = self.series, self._bar_before(bar.date)
+        follows = before is not None and self._session_by(bar.date - _DAY) == before.date
+        base = before and (before.settlement if series.basis == "settlement" else before.close)
+        basis: Basis = series.basis
+        ex_rights = bar.ex_rights
+        if bar.reference is not None:
+            adjusted = follows and base is not None and self._round(base) != self._round(bar.reference)
+            if series.basis == "close" and adjusted:
+                basis, ex_rights = "reference", True
+            # A flagged day whose "reference" is the plain previous close has not been adjusted by the source.
+            base, follows = (None if ex_rights and follows and not adjusted else bar.reference), True
+        elif ex_rights:
+            base = None
+        return Quote(
+            symbol=self.instrument.symbol,
+            source=self.answer.source,
+            date=bar.date,
+            close=self._round(bar.close),
+            unit=series.unit,
+            basis=basis,
+            base=None if base is None else self._round(base),
+            base_date=before.date if before and base is not None and not follows else None,
+            ex_rights=ex_rights,
+            ex_rights_unchecked=not (series.shows_ex_rights or ex_rights or bar.reference),
+            week=self._period(self._sessions_back(bar.date, 5), bar.date, ex_rights),
+            month=self._period(self._session_by(_a_month_before(bar.date)), bar.date, ex_rights),
+            history={each.date: self._round(each.close) for each in self._usable(bar.date)},
+        )
+
+    def _sessions_back(self, day: date, count: int) -> date | None:
+        session: date | None = day
+        for _ in range(count):
+            session = self._session_by(session - _DAY) if session else None
+        return session
+
+    def _period(self, start: date | None, end: date, ends_ex_rights: bool) -> Period | None:
+        bars = [bar for bar in self._usable(end) if start and bar.date >= start]
+        if not bars or bars[0].date != start:
+            return None
+        ex_rights = ends_ex_rights or any(bar.ex_rights for bar in bars[1:])
+        return Period(date=bars[0].date, close=self._round(bars[0].close), ex_rights=ex_rights)
+
+
+def _inconsistency(bar: Bar) -> str | None:
+    if bar.close <= 0:
+        return f"a close of {bar.close}"
+    if (bar.low is not None and bar.close < bar.low) or (bar.high is not None and bar.close > bar.high):
+        return f"a close of {bar.close} outside its low of {bar.low} and high of {bar.high}"
+    return None
+
+
+def _a_month_before(day: date) -> date:
+    year, month = (day.year, day.month - 1) if day.month > 1 else (day.year - 1, 12)
+    return date(year, month, min(day.day, monthrange(year, month)[1]))
