@@ -1,0 +1,1 @@
+"""Batches, tries and the only way into a checkpoint."""

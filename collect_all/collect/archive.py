@@ -1,0 +1,46 @@
+"""Archived responses, parsed again. Nothing here asks a source."""
+
+from collections.abc import Iterable
+
+from collect_all.facts.checkpoint import Reading
+from collect_all.facts.news import Item
+from collect_all.gates.sessions import Answer
+from collect_all.gates.witness import Witnesses
+from collect_all.sources.contract import Page, SourceError
+from collect_all.workspace.day import Day
+
+
+class Archive:
+    def __init__(self, day: Day) -> None:
+        self._day = day
+        self._pages: dict[tuple[str, str], Page] = {}
+
+    def remember(self, source: str, body_object: str, page: Page) -> None:
+        """Spares a second parse of a page that this process has just fetched."""
+        self._pages[source, body_object] = page
+
+    def page(self, source: str, body_object: str) -> Page:
+        if (source, body_object) not in self._pages:
+            body = self._day.store.objects.get(body_object)
+            self.remember(source, body_object, self._day.sources.news[source].parse(body))
+        return self._pages[source, body_object]
+
+    def items(self, readings: Iterable[Reading]) -> list[Item]:
+        return [item for each in readings for name in each.body_objects for item in self.page(each.source, name).items]
+
+    def witnesses(self, readings: Iterable[Reading]) -> Witnesses:
+        return Witnesses(self.items(readings), self._day.desk.zone)
+
+    def answers(self, readings: Iterable[Reading]) -> dict[tuple[str, str], Answer]:
+        """By source and symbol."""
+        return {(reading.source, reading.query or ""): self._answer(reading) for reading in readings}
+
+    def _answer(self, reading: Reading) -> Answer:
+        if reading.outcome == "failed":
+            return Answer(reading.source, reading.asked_at, None, reading.error)
+        bodies = [self._day.store.objects.get(name) for name in reading.body_objects]
+        try:
+            series = self._day.sources.prices[reading.source].parse(reading.query or "", bodies)
+        except SourceError as error:
+            return Answer(reading.source, reading.asked_at, None, str(error))
+        return Answer(reading.source, reading.asked_at, series)

@@ -1,0 +1,1 @@
+"""An offline day on simulated sources, with invented companies."""

@@ -1,0 +1,1 @@
+"""The stages in order, as plain Python and as a Prefect flow."""

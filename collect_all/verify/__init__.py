@@ -1,0 +1,1 @@
+"""Lock 2: the finished file, read back and checked."""

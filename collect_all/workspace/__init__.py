@@ -1,0 +1,1 @@
+"""A desk's folder, and one report date in it."""

@@ -1,0 +1,95 @@
+"""One report date of a workspace: its settings, its store, and which checkpoints stand."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from collect_all.base import clock
+from collect_all.base.errors import UsageError
+from collect_all.base.secrets import public_url
+from collect_all.desk.model import Batch, Desk, NewsBatch
+from collect_all.desk.rules import Rules
+from collect_all.desk.wording import Wording
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.news import Window
+from collect_all.sources.calendars import closed_days_of
+from collect_all.sources.registry import Sources
+from collect_all.store.day import DayStore
+from collect_all.store.files import digest
+from collect_all.workspace.folder import Workspace
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A checkpoint that the ledger vouches for, collected under the settings now in force."""
+
+    object: str
+    checkpoint: Checkpoint
+
+
+@dataclass(frozen=True)
+class Day:
+    workspace: Workspace
+    date: date
+    store: DayStore
+    desk: Desk
+
+    @property
+    def rules(self) -> Rules:
+        return self.workspace.rules
+
+    @property
+    def wording(self) -> Wording:
+        return self.workspace.wording
+
+    @property
+    def sources(self) -> Sources:
+        return self.workspace.sources
+
+    def window_from_now(self) -> Window:
+        start = datetime.combine(self.date, time(), self.desk.zone)
+        end = datetime.combine(self.date + timedelta(days=1), time(), self.desk.zone) - timedelta(seconds=1)
+        now = clock.now().astimezone(self.desk.zone).replace(microsecond=0)
+        if now < start:
+            raise UsageError(f"{self.date} has not begun in {self.desk.report.timezone}, where it is {now:%Y-%m-%d}.")
+        return Window(start=start, cutoff=min(now, end))
+
+    def standing(self, batch: Batch) -> Standing | None:
+        found = self.store.checkpoint(batch.id)
+        return Standing(*found) if found and found[1].fingerprint == self.fingerprint(batch) else None
+
+    def fingerprint(self, batch: Batch) -> str:
+        """A hash of all that bears on one batch. Defaults are left out, so that a new key invalidates nothing."""
+        declared = {name: source for name, source in self.public_desk()["sources"].items() if name in batch.sources}
+        settings: list[Any] = [batch.model_dump(mode="json", exclude_defaults=True), declared, str(self.desk.zone)]
+        if isinstance(batch, NewsBatch):
+            settings.append(self.rules.news.model_dump(exclude={"trusted_domains"}))
+            settings.append(sorted(self.desk.report.trusted_domains))
+        else:
+            closed = {each.market: closed_days_of(each.market, self.desk.closed_days) for each in batch.instruments}
+            settings.append({market: [day for day in days if day <= self.date] for market, days in closed.items()})
+        return digest(json.dumps(settings, sort_keys=True, default=str).encode())
+
+    def public_desk(self) -> dict[str, Any]:
+        """The settings that shape the report, without credentials."""
+        desk = self.desk.model_dump(mode="json", exclude={"http", "agent"}, exclude_defaults=True)
+        for source in desk.setdefault("sources", {}).values():
+            if "url" in source:
+                source["url"] = public_url(source["url"])
+        return desk
+
+    def archive_desk(self) -> str:
+        return self.store.objects.put(json.dumps(self.public_desk(), ensure_ascii=False, indent=1).encode())
+
+    def as_archived(self, desk_object: str) -> "Day":
+        """The day under the desk that an edition was made from. Sources are still reached by today's settings."""
+        archived = Desk.model_validate_json(self.store.objects.get(desk_object))
+        desk = archived.model_copy(update={"http": self.desk.http, "sources": archived.sources | self.desk.sources})
+        return replace(self, desk=desk, workspace=replace(self.workspace, sources=Sources(desk)))
+
+
+def open_day(workspace: Workspace, day: date | None = None) -> Day:
+    """Today in the desk's time zone, unless a date is given."""
+    day = day or clock.now().astimezone(workspace.desk.zone).date()
+    return Day(workspace, day, DayStore(workspace.root, day), workspace.desk)

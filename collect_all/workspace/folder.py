@@ -1,0 +1,82 @@
+"""A folder with a desk.toml, loaded and checked as a whole before any request."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from collect_all.base.errors import UsageError, nearest
+from collect_all.desk.model import Desk, Instrument
+from collect_all.desk.rules import Rules, load_rules
+from collect_all.desk.settings import mistakes, read_toml, validated
+from collect_all.desk.wording import Wording, load_wording
+from collect_all.gates.prices import questions
+from collect_all.gates.urls import plain_host
+from collect_all.sources.calendars import known_markets
+from collect_all.sources.registry import BUILT_IN, Sources
+
+DESK_FILE = "desk.toml"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    desk: Desk
+    rules: Rules
+    wording: Wording
+    sources: Sources
+
+    def require_known_markets(self) -> None:
+        """Apart from loading, because the list of markets costs an import of pandas."""
+        places = {f"closed_days.{market}": market for market in self.desk.closed_days}
+        for batch in self.desk.prices:
+            places |= {
+                f"prices[{batch.id}].instruments[{each.symbol}].market": each.market for each in batch.instruments
+            }
+        known = known_markets() if places else []
+        problems = [
+            f"{place}: unknown market '{market}'. {nearest(market, known)}"
+            for place, market in places.items()
+            if market not in known
+        ]
+        if problems:
+            raise mistakes(DESK_FILE, problems)
+
+
+def load_workspace(root: Path) -> Workspace:
+    if not (root / DESK_FILE).is_file():
+        raise UsageError(f"There is no {DESK_FILE} in {root}. Run `collect_all init` to make one.")
+    desk = validated(Desk, read_toml(root / DESK_FILE), DESK_FILE)
+    sources = Sources(desk)
+    if problems := list(_problems(desk, sources)):
+        raise mistakes(DESK_FILE, problems)
+    rules = load_rules(root)
+    news = rules.news.model_copy(update={"trusted_domains": rules.news.trusted_domains + desk.report.trusted_domains})
+    wording = load_wording(root, desk.report.language)
+    return Workspace(root, desk, rules.model_copy(update={"news": news}), wording, sources)
+
+
+def _problems(desk: Desk, sources: Sources) -> Iterator[str]:
+    for source in BUILT_IN:
+        if source.id in desk.sources:
+            yield f"sources.{source.id}: a built-in source has this id. Choose another."
+    for domain in desk.report.trusted_domains:
+        if plain_host(f"https://{domain}") != domain:
+            yield f"report.trusted_domains: '{domain}' is not a bare domain, such as 'example.com'."
+    for news in desk.news:
+        for source_id in news.sources:
+            if source_id not in sources.news:
+                what = "gives prices, not news" if source_id in sources.prices else "is an unknown source"
+                yield f"news[{news.id}].sources: '{source_id}' {what}. {nearest(source_id, sources.news)}"
+    for prices in desk.prices:
+        for instrument in prices.instruments:
+            for problem in instrument_problems(instrument, sources):
+                yield f"prices[{prices.id}].instruments[{instrument.symbol}]: {problem}"
+
+
+def instrument_problems(instrument: Instrument, sources: Sources) -> Iterator[str]:
+    for source_id, symbol in questions(instrument):
+        if source_id not in sources.prices:
+            what = "gives news, not prices" if source_id in sources.news else "is an unknown source"
+            yield f"'{source_id}' {what}. {nearest(source_id, sources.prices)}"
+        elif not (source := sources.prices[source_id]).knows(symbol):
+            yield f"'{symbol}' is not a symbol of {source_id}, whose symbols look like '{source.example}'."
