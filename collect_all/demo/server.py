@@ -1,0 +1,107 @@
+"""Every simulated source behind one loopback address, which a desk names as its `[http] gateway`."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from typing import Self
+from urllib.parse import parse_qsl, urlsplit
+
+from collect_all.demo import news_formats, price_formats
+from collect_all.demo.replies import Asked, Reply
+from collect_all.demo.stories import FEED
+from collect_all.demo.world import World
+
+_HOSTS: dict[str, tuple[str, Callable[[World, Asked], Reply]]] = {
+    "www.cls.cn": ("cls", news_formats.cls),
+    "np-weblist.eastmoney.com": ("eastmoney-flash", news_formats.eastmoney_flash),
+    "news.10jqka.com.cn": ("ths", news_formats.ths),
+    "news.example.com": (FEED, news_formats.feed),
+    "proxy.finance.qq.com": ("tencent", price_formats.tencent),
+    "money.finance.sina.com.cn": ("sina", price_formats.sina_bars),
+    "hq.sinajs.cn": ("sina", price_formats.sina_quote),
+    "stock2.finance.sina.com.cn": ("sina-futures", price_formats.sina_futures),
+    "www.chinamoney.com.cn": ("cfets", price_formats.cfets),
+    "query1.finance.yahoo.com": ("yahoo", price_formats.yahoo),
+}
+
+
+class SimulatedSources:
+    """Serves while it is open as a context manager. Its attributes are switches, and may be set at any time."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.down: set[str] = set()  # source ids or hosts, which then answer HTTP 503
+        self.latency_s = 0.0
+        # Called before each answer, one request at a time. It may change the world, or give the reply itself.
+        self.hook: Callable[[Asked], Reply | None] | None = None
+        self.requests: list[Asked] = []
+        self._turn = threading.Lock()
+
+    def __enter__(self) -> Self:
+        self._server = _Server(self.answer)
+        threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self._server.server_address[1]}"
+
+    @property
+    def counts(self) -> Counter[str]:
+        """Requests so far, by source id."""
+        return Counter(asked.source for asked in self.requests)
+
+    def answer(self, target: str) -> Reply:
+        """`target` is /HOST/PATH?QUERY."""
+        parts = urlsplit(target)
+        host, _, path = parts.path.lstrip("/").partition("/")
+        source, speak = _HOSTS.get(host, (host, _unknown_host))
+        query = dict(parse_qsl(parts.query, keep_blank_values=True))
+        asked = Asked(source, host, path, query, price_formats.symbol_in(source, path, query))
+        time.sleep(self.latency_s)
+        with self._turn:
+            self.requests.append(asked)
+            if self.hook and isinstance(reply := self.hook(asked), Reply):
+                return reply
+            if self.down & {source, host}:
+                return Reply(b"down", 503, "text/plain")
+            try:
+                return speak(self.world, asked)
+            except (KeyError, ValueError) as error:
+                return Reply(f"bad parameter: {error}".encode(), 400, "text/plain")
+
+
+def _unknown_host(_: World, asked: Asked) -> Reply:
+    return Reply(f"{asked.host} is not simulated".encode(), 404, "text/plain")
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64  # every source connects at once
+
+    def __init__(self, answer: Callable[[str], Reply]) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.answer = answer
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer's also looks up this host's name, which can hang offline
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def do_GET(self) -> None:
+        reply = self.server.answer(self.path)
+        with suppress(ConnectionError):  # the client may have stopped waiting
+            self.send_response_only(reply.status)  # unlike send_response, it logs nothing
+            self.send_header("Content-Type", reply.content_type)
+            self.send_header("Content-Length", str(len(reply.body)))
+            self.end_headers()
+            self.wfile.write(reply.body)

@@ -1,0 +1,76 @@
+"""A workspace with the demo desk, on simulated sources."""
+
+import io
+import json
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from collect_all.demo.desk import demo_desk
+from collect_all.demo.server import SimulatedSources
+from collect_all.demo.world import World
+from collect_all.workspace.day import open_day
+from collect_all.workspace.folder import DESK_FILE, load_workspace
+
+TRADING_DAY = date(2026, 8, 19)
+UNDATED_COMMANDS = {"init", "demo", "doctor", "precheck", "serve", "drill"}
+
+
+@dataclass(frozen=True)
+class Result:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+@dataclass(frozen=True)
+class SimulatedDesk:
+    root: Path
+    server: SimulatedSources
+
+    @property
+    def world(self):
+        return self.server.world
+
+    @property
+    def date(self):
+        return self.world.date
+
+    def day(self):
+        return open_day(load_workspace(self.root), self.date)
+
+    def edit(self, old, new):
+        """Replaces the first `old` in desk.toml."""
+        path = self.root / DESK_FILE
+        text = path.read_text(encoding="utf-8")
+        assert old in text, f"{DESK_FILE} does not hold {old!r}"
+        path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+    def cli(self, *args):
+        """Runs a command in this process, in the workspace and for its date."""
+        from collect_all.cli.main import main
+
+        argv = [str(arg) for arg in args]
+        takes_date = argv and argv[0] not in UNDATED_COMMANDS and not argv[0].startswith("-")
+        if takes_date and not any(arg.startswith("--date") for arg in argv):
+            argv += ["--date", self.date.isoformat()]
+        with chdir(self.root), redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
+            try:
+                code = main(argv)
+            except SystemExit as stop:
+                code = stop.code or 0
+        return Result(code, stdout.getvalue(), stderr.getvalue())
+
+
+@contextmanager
+def simulated_desk(root, day=TRADING_DAY):
+    """For a fixture of wider scope, or another date. One test takes the `desk` fixture."""
+    root.mkdir(parents=True, exist_ok=True)
+    with SimulatedSources(World(day)) as server:
+        (root / DESK_FILE).write_text(demo_desk(server.url), encoding="utf-8")
+        yield SimulatedDesk(root, server)
