@@ -1,0 +1,77 @@
+"""The commands and their flags. A handler is named as `module.function` within this package."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from datetime import date
+from pathlib import Path
+
+from collect_all.desk.fields import parse_date
+
+_EXIT_CODES = "Exit codes: 0 done, 2 bad usage or configuration, 3 refused or withheld, 1 anything else."
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="collect_all",
+        description="A daily Word report of news and prices, each traced to its source. Works in the current folder.",
+        epilog=_EXIT_CODES,
+        allow_abbrev=False,
+    )
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, handler: str, summary: str, *, dated: bool = True) -> ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(handler=handler)
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+        if dated:
+            command.add_argument("--date", type=_date, metavar="YYYY-MM-DD", help="default: today in the desk's zone")
+        return command
+
+    init = add("init", "setup.init", "make a workspace with a starter desk", dated=False)
+    init.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: the current folder")
+    demo = add("demo", "setup.demo", "run the whole flow offline, on simulated sources", dated=False)
+    demo.add_argument("folder", nargs="?", type=Path, default=Path("collect_all-demo"), help="default: %(default)s")
+
+    add("run", "stages.run", "collect and publish, as a Prefect flow; resumes, and does nothing twice")
+    add("collect", "stages.collect", "collect the batches that are due")
+    add("publish", "stages.publish", "write the report from the checkpoints, and verify it")
+    add("status", "status.status", "show where each batch stands, and what to type next")
+    which = add("rerun", "stages.rerun", "collect again, then publish").add_mutually_exclusive_group(required=True)
+    which.add_argument("batch", nargs="*", default=[], metavar="BATCH", help="a batch's id")
+    which.add_argument("--failed", action="store_true", help="every batch that failed")
+    which.add_argument("--all", action="store_true", help="every batch, to a new cut-off")
+    verify = add("verify", "review.verify_file", "check any copy of a report against its sources")
+    verify.add_argument("file", type=Path, metavar="FILE.docx")
+
+    add("next", "agent.next_batch", "agent: show the open batch, or open the next")
+    fetch = add("fetch", "agent.fetch_items", "agent: make the planned queries, or one more, and write a raw file")
+    fetch.add_argument("--query", metavar="Q", help="search words")
+    fetch.add_argument("--source", metavar="S", help="one of the batch's sources")
+    save = add("save", "agent.save_file", "agent: hand in a raw file (lock 1)")
+    save.add_argument("--raw-file", type=Path, required=True, metavar="FILE")
+    save.add_argument("--set-aside", type=_set_aside, nargs="+", action="extend", default=[], metavar="ID=REASON")
+    give_up = add("give-up", "agent.give_up", "agent: end the open batch as failed")
+    give_up.add_argument("--reason", type=_words, required=True, metavar="TEXT")
+    return root
+
+
+def _date(text: str) -> date:
+    try:
+        day = parse_date(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+    if not 1990 <= day.year <= 2200:
+        raise ArgumentTypeError(f"the year {day.year} cannot be meant.")
+    return day
+
+
+def _set_aside(text: str) -> tuple[str, str]:
+    item, equals, reason = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("give the item's id, '=' and a reason, such as cls:123='about another company'.")
+    return item.strip(), reason
+
+
+def _words(text: str) -> str:
+    if not text.strip():
+        raise ArgumentTypeError("this must not be blank.")
+    return text

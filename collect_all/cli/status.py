@@ -1,0 +1,52 @@
+"""status."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from collect_all.cli.context import day_of
+from collect_all.cli.reply import Reply, finding_fields, finding_lines
+from collect_all.collect.status import BatchStatus, statuses
+from collect_all.pipeline.outcome import command, unfinished
+from collect_all.pipeline.reports import current_report, published_report
+from collect_all.store.events import Published, Withheld
+from collect_all.store.progress import progress_of
+
+
+def status(arguments: Namespace) -> Reply:
+    day = day_of(arguments)
+    batches, window = statuses(day), progress_of(day.store.ledger).window
+    report, current = published_report(day), current_report(day) is not None
+    steps = unfinished(day, batches).next_commands or ([] if current else [command(day, "publish")])
+    verdicts = [
+        entry.parsed for entry in day.store.ledger.entries() if entry.event in (Published.event, Withheld.event)
+    ]
+    withheld = verdicts[-1].findings if verdicts and isinstance(verdicts[-1], Withheld) and not current else []
+    withheld = [finding for finding in withheld if finding.rule not in ("batch_failed", "not_collected")]
+
+    cutoff = f", cut-off {window.cutoff.astimezone(day.desk.zone):%Y-%m-%d %H:%M}" if window else ""
+    lines = [f"{day.desk.report.name} {day.date}{cutoff}", *_table(batches)]
+    if withheld:
+        lines += ["Lock 2 last withheld the report:", *finding_lines(withheld)]
+    lines.append(f"Report: {report or 'none'}" + (" (out of date)" if report and not current else ""))
+    lines += [f"Next: {step}" for step in steps]
+    fields = {
+        "date": day.date,
+        "cutoff": window and window.cutoff.isoformat(),
+        "report": report,
+        "up_to_date": current,
+        "batches": [asdict(batch) for batch in batches],
+        "findings": finding_fields(withheld),
+        "next": steps,
+    }
+    return Reply(lines, fields)
+
+
+def _table(batches: list[BatchStatus]) -> list[str]:
+    width = max(len("batch"), *(len(batch.id) for batch in batches))
+    lines = [f"  {'batch':{width}}  state    tries  kept  dropped"]
+    for batch in batches:
+        lines.append(f"  {batch.id:{width}}  {batch.state:7}  {batch.tries:5}  {batch.kept:4}  {batch.dropped:7}")
+        if batch.reason:
+            stands = batch.last_run_failed and batch.state != "failed"
+            lines.append(f"      {'A rerun failed, and the earlier checkpoint stands: ' * stands}{batch.reason}")
+    return lines

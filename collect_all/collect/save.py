@@ -1,0 +1,116 @@
+"""`save`: lock 1, the only way into a checkpoint, for every collector and every kind of batch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from collect_all.base.errors import Finding
+from collect_all.collect.archive import Archive
+from collect_all.collect.gatekeeping import news_gate, planned, price_gate
+from collect_all.collect.turn import Turn
+from collect_all.desk.model import NewsBatch, PriceBatch
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.gates.raw_file import MAX_RAW_BYTES, Row, Unreadable, parse_rows
+from collect_all.store.events import Submitted
+from collect_all.store.progress import Try
+
+# Asking again at once cannot mend these: the client has spent its retries, or the market is still trading.
+_LASTING = {"source_failed", "session_open", "not_requeryable"}
+
+
+@dataclass(frozen=True)
+class Receipt:
+    accepted: bool
+    kept: int
+    findings: list[Finding]
+    drops: list[Finding]
+    saves_left: int  # in this try; none once it has ended
+
+
+@dataclass(frozen=True)
+class _Judgement:
+    findings: list[Finding]
+    drops: list[Finding] = field(default_factory=list)
+    contents: dict[str, Any] = field(default_factory=dict)  # of the checkpoint
+
+
+def save(turn: Turn, archive: Archive, data: bytes, set_aside: Mapping[str, str] | None = None) -> Receipt:
+    store = turn.day.store
+    with store.ledger.writing():
+        state = turn.state()
+        judgement = _judge(turn, state, archive, data, set_aside or {})
+        checkpoint = None if judgement.findings else _checkpoint(turn, state, judgement)
+        kept = checkpoint.kept if checkpoint else 0
+        store.ledger.append(
+            Submitted(
+                batch=turn.batch.id,
+                raw_object=store.objects.put(data) if len(data) <= MAX_RAW_BYTES else None,
+                accepted=checkpoint is not None,
+                kept=kept,
+                findings=judgement.findings,
+                drops=judgement.drops,
+            )
+        )
+        if checkpoint:
+            store.save_checkpoint(checkpoint)
+        saves_left = 0 if checkpoint else _after_refusal(turn, state, judgement.findings)
+    return Receipt(checkpoint is not None, kept, judgement.findings, judgement.drops, saves_left)
+
+
+def _judge(turn: Turn, state: Try, archive: Archive, data: bytes, set_aside: Mapping[str, str]) -> _Judgement:
+    try:
+        rows = parse_rows(data)
+    except Unreadable as error:
+        return _Judgement([Finding("unreadable", f"{error} Submit the file that fetch wrote.", turn.batch.id)])
+    if isinstance(turn.batch, PriceBatch):
+        return _judge_prices(turn, turn.batch, state, archive, rows)
+    return _judge_news(turn, turn.batch, state, archive, rows, set_aside)
+
+
+def _judge_prices(turn: Turn, batch: PriceBatch, state: Try, archive: Archive, rows: Sequence[Row]) -> _Judgement:
+    if not state.fetches:
+        return _Judgement([Finding("queries_missing", "No price was fetched. Run `collect_all next`.", batch.id)])
+    gate = price_gate(turn, batch)
+    verdict = gate.judge(rows, archive.answers(state.readings))
+    return _Judgement(verdict.findings, verdict.drops, {"prices": verdict.prices, "calendars": gate.calendars})
+
+
+def _judge_news(
+    turn: Turn, batch: NewsBatch, state: Try, archive: Archive, rows: Sequence[Row], set_aside: Mapping[str, str]
+) -> _Judgement:
+    tried = {(reading.source, reading.query) for reading in state.readings}
+    untried = [question for question in planned(turn.day, batch) if question not in tried]
+    verdict = news_gate(turn, batch).judge(rows, archive.witnesses(state.readings), untried, set_aside)
+    if not untried and all(reading.outcome == "failed" for reading in state.readings):
+        errors = "; ".join(dict.fromkeys(f"{reading.source}: {reading.error}" for reading in state.readings))
+        verdict.findings.append(Finding("source_failed", f"No source answered ({errors}).", batch.id))
+    return _Judgement(verdict.findings, verdict.drops, {"items": verdict.kept})
+
+
+def _checkpoint(turn: Turn, state: Try, judgement: _Judgement) -> Checkpoint:
+    left_out = state.fetches[-1].left_out
+    return Checkpoint(
+        batch=turn.batch.id,
+        fingerprint=state.opened.fingerprint,
+        state="done" if judgement.contents.get("items") or judgement.contents.get("prices") else "empty",
+        window=turn.window,
+        collector=state.opened.collector,
+        readings=state.readings,
+        drops=list({drop.subject: drop for drop in (*left_out, *judgement.drops)}.values()),
+        **judgement.contents,
+    )
+
+
+def _after_refusal(turn: Turn, state: Try, findings: Sequence[Finding]) -> int:
+    """Ends the try when another save cannot help or is not allowed. Returns how many are left."""
+    rules, said = {finding.rule for finding in findings}, " ".join(finding.message for finding in findings)
+    saves_left = turn.day.desk.agent.max_refusals - len(state.submissions) - 1
+    if isinstance(turn.batch, PriceBatch):
+        turn.end(said, final=rules <= _LASTING)
+    elif "source_failed" in rules:
+        turn.end(said, final=True)
+    elif saves_left <= 0:
+        turn.end(f"Refused {len(state.submissions) + 1} times. The last time: {said}")
+    else:
+        return saves_left
+    return 0

@@ -1,0 +1,58 @@
+"""Where each batch stands."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from collect_all.desk.model import Batch
+from collect_all.facts.news import Window
+from collect_all.store.progress import Progress, progress_of
+from collect_all.workspace.day import Day
+
+State = Literal["pending", "open", "done", "empty", "failed"]
+
+
+@dataclass(frozen=True)
+class BatchStatus:
+    id: str
+    state: State
+    tries: int
+    kept: int
+    dropped: int
+    reason: str | None  # why it failed or is pending; beside a standing checkpoint, why a rerun of it failed
+    last_run_failed: bool
+
+
+def statuses(day: Day) -> list[BatchStatus]:
+    progress = progress_of(day.store.ledger)
+    return [status_of(day, batch, progress) for batch in day.desk.batches]
+
+
+def status_of(day: Day, batch: Batch, progress: Progress) -> BatchStatus:
+    fingerprint = day.fingerprint(batch)
+    tries = [each for each in progress.tries[batch.id] if each.opened.fingerprint == fingerprint]
+    ended = tries[-1].ended if tries else None
+    failure = ended.reason if ended and ended.final else None
+    if standing := day.standing(batch):
+        saved = standing.checkpoint
+        return BatchStatus(batch.id, saved.state, len(tries), saved.kept, len(saved.drops), failure, bool(failure))
+    if failure:
+        return BatchStatus(batch.id, "failed", len(tries), 0, 0, failure, True)
+    state: State = "open" if tries and tries[-1] is progress.open_try else "pending"
+    return BatchStatus(batch.id, state, len(tries), 0, 0, _why_void(day, batch), False)
+
+
+def due_batches(day: Day, window: Window) -> list[Batch]:
+    """Those without a checkpoint, or with one from before the cut-off was moved."""
+    return [
+        batch
+        for batch in day.desk.batches
+        if (standing := day.standing(batch)) is None or standing.checkpoint.window != window
+    ]
+
+
+def _why_void(day: Day, batch: Batch) -> str | None:
+    if day.store.checkpoint(batch.id):
+        return "Its settings have changed since it was collected."
+    if day.store.has_checkpoint_file(batch.id):
+        return "Its checkpoint file was edited or damaged: the ledger does not vouch for it."
+    return None

@@ -1,0 +1,82 @@
+"""One try at one batch. The ledger alone says which try is open, so any process can take part in it."""
+
+import secrets
+from dataclasses import dataclass
+
+from collect_all.base.errors import Refused
+from collect_all.base.text import excerpt
+from collect_all.desk.model import Batch
+from collect_all.facts.news import Window
+from collect_all.store.events import TryEnded, TryOpened
+from collect_all.store.files import digest
+from collect_all.store.progress import Progress, Try, progress_of
+from collect_all.workspace.day import Day
+
+BY_HAND = "manual"  # the collector of a try that no run drives
+
+
+@dataclass(frozen=True)
+class Turn:
+    day: Day
+    batch: Batch
+    window: Window
+    seq: int  # of the ledger record that opened it
+    token: str | None
+
+    def progress(self) -> Progress:
+        return progress_of(self.day.store.ledger)
+
+    @property
+    def is_open(self) -> bool:
+        current = self.progress().open_try
+        return current is not None and current.seq == self.seq
+
+    def state(self) -> Try:
+        current = self.progress().open_try
+        if current is None or current.seq != self.seq:
+            raise _stale()
+        return current
+
+    def end(self, reason: str, *, final: bool = False) -> None:
+        """Ends the try without a checkpoint. The batch has failed when no try is left, or none could help."""
+        with self.day.store.ledger.writing():
+            self.state()
+            spent = len(self.progress().tries[self.batch.id]) >= self.day.desk.agent.max_tries
+            final = final or spent or self.token is None
+            self.day.store.ledger.append(TryEnded(batch=self.batch.id, reason=excerpt(reason, 2000), final=final))
+
+
+def open_turn(day: Day, batch: Batch, window: Window, collector: str) -> Turn:
+    token = None if collector == BY_HAND else secrets.token_hex(16)
+    opened = TryOpened(batch=batch.id, fingerprint=day.fingerprint(batch), collector=collector, token_hash=_hash(token))
+    with day.store.ledger.writing():
+        day.store.ledger.append(opened)
+        return Turn(day, batch, window, len(day.store.ledger.entries()), token)
+
+
+def current_turn(day: Day, token: str | None) -> Turn | None:
+    """The open try, if it is this caller's and the batch's settings have not changed under it."""
+    progress = progress_of(day.store.ledger)
+    current = progress.open_try
+    if current is None or progress.window is None or current.opened.token_hash != _hash(token):
+        return None
+    for batch in day.desk.batches:
+        if batch.id == current.opened.batch and day.fingerprint(batch) == current.opened.fingerprint:
+            return Turn(day, batch, progress.window, current.seq, token)
+    return None
+
+
+def require_turn(day: Day, token: str | None) -> Turn:
+    if turn := current_turn(day, token):
+        return turn
+    if token:
+        raise _stale()
+    raise Refused("no_open_batch", f"No batch is open. Run `collect_all next --date {day.date}` first.")
+
+
+def _hash(token: str | None) -> str | None:
+    return digest(token.encode(errors="replace")) if token else None
+
+
+def _stale() -> Refused:
+    return Refused("stale_token", "This try has ended, and nothing more can be done in it. Stop here.")

@@ -1,0 +1,67 @@
+"""The Prefect flow: one task per batch, then publish. The audit trail does not depend on Prefect's records."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from collect_all.collect.collectors import Collector
+from collect_all.collect.status import BatchStatus
+from collect_all.desk.model import Batch
+from collect_all.pipeline.orchestrator import Orchestrator, orchestrating
+from collect_all.pipeline.outcome import Outcome, Say, unfinished
+from collect_all.pipeline.prefect_setup import configure_prefect
+from collect_all.pipeline.reports import current_report
+from collect_all.workspace.day import Day
+
+Step = Callable[[], Outcome]
+
+
+def run_flow(day: Day, say: Say, collector: Collector | None = None) -> Outcome:
+    with orchestrating(day, say, collector) as orchestrator, ExitStack() as stack:
+        due = orchestrator.due()
+        if not due and (report := current_report(day)):
+            say("Nothing to do: this day is finished.")
+            return Outcome(report)
+        say(f"{day.desk.report.name} {day.date}: {len(due)} of {len(day.desk.batches)} batches to collect")
+        steps: dict[str, Step] = {}
+        if due:
+            # The requests start now, and go on while Prefect starts.
+            collect_one = stack.enter_context(orchestrator.collecting(due, "run"))
+            steps = {f"collect {batch.id}": partial(_collect, orchestrator, collect_one, batch) for batch in due}
+        return _as_flow(day, [*steps.items(), ("publish", orchestrator.publish)])
+
+
+def _collect(orchestrator: Orchestrator, collect_one: Callable[[Batch], BatchStatus], batch: Batch) -> Outcome:
+    return unfinished(orchestrator.day, [collect_one(batch)])
+
+
+def _as_flow(day: Day, steps: Sequence[tuple[str, Step]]) -> Outcome:
+    """Runs every step, also after one has failed, and returns the last one's outcome."""
+    configure_prefect(day.workspace.root)
+    from prefect import flow, task
+    from prefect.cache_policies import NO_CACHE
+    from prefect.states import Completed, Failed, State
+
+    outcomes: list[Outcome] = []
+
+    def last_state() -> State[None]:
+        problems = " ".join(finding.message for finding in outcomes[-1].findings)
+        return Failed(message=problems) if problems else Completed()
+
+    @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{name}")
+    def step(name: str) -> State[None]:
+        outcomes.append(dict(steps)[name]())
+        return last_state()
+
+    @flow(name="collect_all", flow_run_name=f"{day.desk.report.name}-{day.date}", persist_result=False)
+    def daily_report() -> State[None]:
+        for number, (name, _) in enumerate(steps, 1):
+            state = step(name, return_state=True)
+            if len(outcomes) < number:  # the step raised, which is not a refusal
+                state.result()
+        return last_state()
+
+    state = daily_report(return_state=True)
+    if len(outcomes) < len(steps):
+        state.result()
+    return outcomes[-1]

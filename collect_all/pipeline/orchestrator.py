@@ -1,0 +1,72 @@
+"""The stages of a day, in plain Python. The Prefect flow and the stage commands share them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from collect_all.collect.collection import collecting, window_of
+from collect_all.collect.collectors import CodeCollector, Collector
+from collect_all.collect.status import BatchStatus, due_batches, statuses
+from collect_all.desk.model import Batch
+from collect_all.facts.news import Window
+from collect_all.pipeline.outcome import Outcome, Say, batch_line, unfinished
+from collect_all.workspace.day import Day
+
+RUN_WAIT_S = 60  # for another run of the same day to end
+
+
+@dataclass(frozen=True)
+class Orchestrator:
+    day: Day
+    say: Say
+    collector: Collector
+
+    def due(self) -> list[Batch]:
+        return due_batches(self.day, window_of(self.day))
+
+    @contextmanager
+    def collecting(
+        self, batches: Sequence[Batch], reason: str, window: Window | None = None
+    ) -> Iterator[Callable[[Batch], BatchStatus]]:
+        """Starts the requests of all these batches, and gives the step that collects one."""
+        with collecting(self.day, batches, window or window_of(self.day), reason, self.collector) as collection:
+
+            def collect_one(batch: Batch) -> BatchStatus:
+                status = collection.collect(batch)
+                self.say(batch_line(status))
+                return status
+
+            yield collect_one
+
+    def collect_batches(self, batches: Sequence[Batch], reason: str, window: Window | None = None) -> list[BatchStatus]:
+        if not batches:
+            return []
+        with self.collecting(batches, reason, window) as collect_one:
+            return [collect_one(batch) for batch in batches]
+
+    def collect(self) -> Outcome:
+        return unfinished(self.day, self.collect_batches(self.due(), "collect"))
+
+    def publish(self) -> Outcome:
+        # Imported here, so that `collect` does not pay for Word, charts and Parquet.
+        from collect_all.pipeline.publish import publish
+
+        return publish(self.day, self.say, lambda batches: self.collect_batches(batches, "lock 2"))
+
+    def rerun(self, batches: Sequence[Batch], window: Window | None = None) -> Outcome:
+        failed = unfinished(self.day, self.collect_batches(batches, "rerun", window))
+        return self.publish() if failed.ok else failed
+
+    def rerun_failed(self) -> Outcome:
+        return self.rerun([self.day.desk.batch(status.id) for status in statuses(self.day) if status.last_run_failed])
+
+    def rerun_all(self) -> Outcome:
+        return self.rerun(self.day.desk.batches, self.day.window_from_now())
+
+
+@contextmanager
+def orchestrating(day: Day, say: Say, collector: Collector | None = None) -> Iterator[Orchestrator]:
+    """Holds the day's run lock."""
+    day.window_from_now()  # refuses a day to come, before a folder is made for it
+    with day.store.running(RUN_WAIT_S):
+        yield Orchestrator(day, say, collector or CodeCollector())

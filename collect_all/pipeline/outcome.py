@@ -1,0 +1,50 @@
+"""What a stage leaves its caller: a report or the reasons why there is none, and what to type next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from collect_all.base.errors import Finding
+from collect_all.collect.status import BatchStatus
+from collect_all.workspace.day import Day
+
+Say = Callable[[str], None]  # takes one line of progress
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: Path | None = None
+    findings: list[Finding] = field(default_factory=list)
+    next_commands: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+
+def command(day: Day, *words: str) -> str:
+    return " ".join(["collect_all", *words, "--date", day.date.isoformat()])
+
+
+def remedy(day: Day, status: BatchStatus) -> str | None:
+    if status.last_run_failed:
+        return command(day, "rerun", status.id)
+    return command(day, "run") if status.state in ("pending", "open") else None
+
+
+def unfinished(day: Day, statuses: list[BatchStatus]) -> Outcome:
+    """The batches that stand in the report's way, if any."""
+    findings, commands = [], []
+    for status in statuses:
+        if step := remedy(day, status):
+            rule = "batch_failed" if status.last_run_failed else "not_collected"
+            what = "failed" if status.last_run_failed else "has not been collected"
+            findings.append(Finding(rule, f"Batch {status.id} {what}. {status.reason or ''}".strip(), status.id))
+            commands.append(step)
+    return Outcome(None, findings, list(dict.fromkeys(commands)))
+
+
+def batch_line(status: BatchStatus) -> str:
+    if status.last_run_failed:
+        return f"{status.id}: failed" + ("" if status.state == "failed" else "; its earlier checkpoint stands")
+    return f"{status.id}: {status.state}, {status.kept} kept, {status.dropped} dropped"

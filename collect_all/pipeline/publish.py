@@ -1,0 +1,94 @@
+"""Compose, render, verify. What lock 2 refuses is collected again, a bounded number of times."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from collect_all.collect.status import BatchStatus, statuses
+from collect_all.desk.model import Batch
+from collect_all.pipeline.outcome import Outcome, Say, command, unfinished
+from collect_all.pipeline.reports import current_report, inputs_of, place_report
+from collect_all.report.compose import Material, compose
+from collect_all.report.render import render
+from collect_all.store.events import Composed, Published, Verified, Withheld
+from collect_all.store.files import write_atomically
+from collect_all.verify.verifier import Verdict, verify
+from collect_all.workspace.day import Day
+
+MAX_ROUNDS = 3
+
+Recollect = Callable[[Sequence[Batch]], list[BatchStatus]]
+
+
+def publish(day: Day, say: Say, recollect: Recollect) -> Outcome:
+    """The caller holds the day's run lock."""
+    missing = unfinished(day, [status for status in statuses(day) if status.state not in ("done", "empty")])
+    outcome = _rounds(day, say, recollect) if missing.ok else missing
+    if not outcome.ok and day.store.ledger.entries():
+        day.store.ledger.append(Withheld(findings=outcome.findings))
+    return outcome
+
+
+def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
+    if report := current_report(day):
+        return Outcome(report)
+    blanked: set[tuple[str, str]] = set()
+    for round_number in range(1, MAX_ROUNDS + 1):
+        draft = _Draft(day, blanked)
+        verdict = draft.verify()
+        if verdict.ok:
+            return draft.release()
+        for finding in verdict.findings:
+            say(f"lock 2: {finding.rule}: {finding.message}")
+        if round_number == MAX_ROUNDS or not _mendable(verdict):
+            break
+        blanked |= verdict.unverifiable
+        failed = unfinished(day, recollect([batch for batch in day.desk.batches if batch.id in verdict.recollect]))
+        if not failed.ok:
+            return Outcome(None, verdict.findings + failed.findings, failed.next_commands)
+    reruns = [command(day, "rerun", batch) for batch in sorted(verdict.recollect)]
+    return Outcome(None, verdict.findings, reruns or [command(day, "publish")])
+
+
+def _mendable(verdict: Verdict) -> bool:
+    return bool(verdict.recollect or verdict.unverifiable)
+
+
+class _Draft:
+    """One composition, recorded in the ledger before it is rendered, since the file carries that record's hash."""
+
+    def __init__(self, day: Day, blanked: Collection[tuple[str, str]]) -> None:
+        self._day, self._inputs = day, inputs_of(day)
+        last = day.store.ledger.last(Published)
+        revision = 1 if last is None else last.revision + (last.inputs != self._inputs)
+        standing = {batch.id: found for batch in day.desk.batches if (found := day.standing(batch))}
+        self._edition = compose(Material(day, standing, revision, blanked))
+        self._edition_object = day.store.objects.put(self._edition.to_bytes())
+        head = day.store.ledger.append(Composed(edition_object=self._edition_object))
+        self._data = render(self._edition.stamped(head), day)
+        self._report_object = day.store.objects.put(self._data)
+
+    def verify(self) -> Verdict:
+        verdict = verify(self._day, self._data)
+        self._day.store.ledger.append(
+            Verified(
+                edition_object=self._edition_object,
+                report_object=self._report_object,
+                readings=verdict.readings,
+                findings=verdict.findings,
+            )
+        )
+        return verdict
+
+    def release(self) -> Outcome:
+        store = self._day.store
+        write_atomically(store.checkpoints / "prices.parquet", store.objects.get(self._edition.snapshot_object))
+        path = place_report(self._day, self._data)
+        store.ledger.append(
+            Published(
+                edition_object=self._edition_object,
+                report_object=self._report_object,
+                path=path.relative_to(store.root).as_posix(),
+                revision=self._edition.revision,
+                inputs=self._inputs,
+            )
+        )
+        return Outcome(path)
