@@ -1,0 +1,39 @@
+"""What every step of lock 2 is given, and what they write into."""
+
+from dataclasses import dataclass, field
+
+from collect_all.base.errors import Finding
+from collect_all.facts.checkpoint import Checkpoint, Reading
+from collect_all.facts.edition import Edition
+from collect_all.verify.content import Document
+from collect_all.verify.pairing import Pairing
+from collect_all.workspace.day import Day
+
+
+@dataclass
+class Verdict:
+    findings: list[Finding] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)  # the fresh price answers
+    edition_object: str | None = None
+    recollect: set[str] = field(default_factory=set)  # batches that a new collection could mend
+    unverifiable: set[tuple[str, str]] = field(default_factory=set)  # optional quotes, by batch and symbol
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    def add(self, rule: str, message: str, batch: str | None = None, subject: str | None = None) -> None:
+        self.findings.append(Finding(rule, message, batch, subject))
+
+    def add_damage(self, error: Exception, batch: str) -> None:
+        self.add("object_damaged", f"{error} Collect {batch} again.", batch)
+        self.recollect.add(batch)
+
+
+@dataclass(frozen=True)
+class Case:
+    day: Day  # under the desk that the edition was made from
+    edition: Edition
+    checkpoints: dict[str, Checkpoint]  # by batch; one that cannot be read is absent, and already reported
+    document: Document
+    pairing: Pairing

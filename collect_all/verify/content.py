@@ -1,0 +1,64 @@
+"""What a Word file says, apart from how any program chose to store it."""
+
+from dataclasses import dataclass, field
+
+PAGE_NUMBER = "\ufffc"  # stands for the result of a PAGE or NUMPAGES field
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph or a cell, with its white space collapsed."""
+
+    text: str
+    links: tuple[Link, ...] = ()
+    role: str | None = None  # title, heading1, heading2… by its Word style
+
+
+@dataclass(frozen=True)
+class Picture:
+    digest: str | None  # None when its bytes are not in the file
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: tuple[tuple[Text, ...], ...]
+    merged: bool = False
+    nested: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(" | ".join(cell.text for cell in row) for row in self.rows)
+
+
+Found = Text | Picture | Grid
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Content of a kind that no report has, such as a comment or hidden text."""
+
+    place: str
+    text: str
+
+
+@dataclass
+class Document:
+    body: list[Found] = field(default_factory=list)
+    margins: dict[str, list[list[Found]]] = field(default_factory=dict)  # each "header" and each "footer"
+    shown_margins: dict[str, list[list[Found]]] = field(default_factory=dict)  # those of each section's usual page
+    asides: list[Aside] = field(default_factory=list)
+    identifier: str = ""
+
+
+def collapsed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def text_of(blocks: list[Found]) -> str:
+    return " ".join(block.text for block in blocks if not isinstance(block, Picture))

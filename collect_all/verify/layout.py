@@ -1,0 +1,114 @@
+"""The report's form: its sections, tables and pictures, and words that must not be in it."""
+
+from collections.abc import Iterator
+
+from collect_all.base.text import excerpt
+from collect_all.desk.model import PriceBatch
+from collect_all.desk.rules import first_match
+from collect_all.facts.edition import Paragraph, Table
+from collect_all.verify.case import Case, Verdict
+from collect_all.verify.content import Found, Grid, Picture, Text, collapsed, text_of
+from collect_all.verify.text import HEADINGS
+
+_NEEDED_COLUMNS = ("name", "date", "close", "change", "percent")
+
+
+def verify_sections(case: Case, verdict: Verdict) -> None:
+    """Against the desk, so that a section which the edition itself lacks is missed too."""
+    report = case.day.desk.report
+    headings = [(block, found) for block, found in case.pairing.paragraphs() if block.role in HEADINGS]
+    for block, found in headings:
+        if found is None and block.batch is None and block.role != "title":
+            verdict.add("missing_section", f"The heading “{excerpt(block.text)}” is missing.")
+    if not any(block.role == "title" and found and collapsed(report.title) in found.text for block, found in headings):
+        verdict.add("missing_section", f"The title “{report.title}” is missing.")
+    for batch in case.day.desk.batches:
+        own = (found for block, found in headings if found and block.batch == batch.id)
+        if not any(collapsed(batch.title) in found.text for found in own):
+            verdict.add("missing_section", f"The section “{batch.title}” is missing.", batch.id)
+    everything = "".join(text_of(case.document.body).split())
+    for key in ("analyst", "licence", "risk_notice", "disclaimer"):
+        if "".join((getattr(report, key) or "").split()) not in everything:
+            verdict.add("missing_section", f"The desk's {key} is missing.", subject=key)
+
+
+def verify_heading_order(case: Case, verdict: Verdict) -> None:
+    depth, section, sections = -1, None, []
+    for pair in case.pairing.pairs:
+        block, found = pair.block, pair.found
+        if isinstance(block, Paragraph) and block.role in HEADINGS:
+            level, section = HEADINGS.index(block.role), block.batch
+            if pair.moved or level > depth + 1:
+                verdict.add("heading_order", f"The heading “{excerpt(block.text)}” is out of order.", block.batch)
+            depth = level
+            sections.append(section)
+        elif (not isinstance(block, Paragraph) or block.role == "story_title") and block.batch != section:
+            verdict.add("heading_order", f"Content of {block.batch} stands under another heading.", block.batch)
+        if isinstance(block, Paragraph) and isinstance(found, Text):
+            wanted = block.role if block.role in HEADINGS else None
+            if found.role != wanted:
+                message = f"“{excerpt(found.text)}” is styled as {found.role or 'text'}, not as {wanted or 'text'}."
+                verdict.add("heading_order", message, block.batch)
+    planned = [batch.id for batch in case.day.desk.batches if batch.id in sections]
+    if [each for each in sections if each in planned] != planned:
+        verdict.add("heading_order", f"The sections are not in the desk's order: {', '.join(planned)}.")
+
+
+def verify_tables(case: Case, verdict: Verdict) -> None:
+    for batch in case.day.desk.prices:
+        tables = [(table, grid) for table, grid in case.pairing.tables() if grid and table.batch == batch.id]
+        faults = list(_table_faults(batch, *tables[0])) if len(tables) == 1 else ["is missing or repeated"]
+        for fault in faults:
+            verdict.add("table_shape", f"The table of “{batch.title}” {fault}.", batch.id)
+
+
+def _table_faults(batch: PriceBatch, table: Table, grid: Grid) -> Iterator[str]:
+    if lacking := [key for key in (*_NEEDED_COLUMNS, *batch.columns) if key not in table.columns]:
+        yield f"lacks the column {', '.join(lacking)}"
+    if len(grid.rows) != len(batch.instruments) + 1:
+        yield f"has {len(grid.rows)} rows, and needs a header and {len(batch.instruments)} more"
+    if uneven := [number for number, row in enumerate(grid.rows, 1) if len(row) != len(table.columns)]:
+        yield f"needs {len(table.columns)} cells in each row, and row {uneven[0]} has another number"
+    if grid.merged or grid.nested:
+        yield "has merged cells" if grid.merged else "holds another table"
+
+
+def verify_pictures(case: Case, verdict: Verdict) -> None:
+    for chart, picture in case.pairing.charts():
+        if picture is None or picture.digest != chart.image_object:
+            fault = "is not the picture that was archived" if picture and picture.digest else "is missing"
+            verdict.add("image_missing", f"The chart of {chart.symbol} {fault}.", chart.batch, chart.symbol)
+
+
+def verify_words(case: Case, verdict: Verdict) -> None:
+    rules = case.day.rules.layout
+    for text, own_words, batch, subject in _passages(case):
+        if phrase := rules.forbidden_phrase(text):
+            verdict.add("forbidden_word", f"“{excerpt(text)}” holds the forbidden “{phrase}”.", batch, subject)
+        if mark := first_match(rules.placeholders, own_words):
+            verdict.add("placeholder", f"“{excerpt(text)}” holds the placeholder “{excerpt(mark)}”.", batch, subject)
+
+
+def _passages(case: Case) -> Iterator[tuple[str, str, str | None, str | None]]:
+    """Every text of the file, the part of it that quotes no story, and its batch and subject."""
+    items = [item for checkpoint in case.checkpoints.values() for item in checkpoint.items]
+    for block, found in case.pairing.paragraphs():
+        if found:
+            own_words = "" if block.role.startswith("story_") else found.text
+            for item in (item for item in items if item.id == block.item):
+                own_words = own_words.replace(collapsed(item.title), " ")
+            yield found.text, own_words, block.batch, block.item
+    for table, grid in case.pairing.tables():
+        yield from ((text, text, table.batch, None) for text in _texts([grid] if grid else []))
+    yield from ((text, text, None, None) for text in _texts(case.pairing.extra))
+    yield from ((aside.text, aside.text, None, None) for aside in case.document.asides)
+    for kind, parts in case.document.margins.items():
+        yield from ((text, text, None, kind) for blocks in parts for text in _texts(blocks))
+
+
+def _texts(blocks: list[Found]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Grid):
+            yield from (cell.text for row in block.rows for cell in row)
+        elif not isinstance(block, Picture):
+            yield block.text

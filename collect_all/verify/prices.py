@@ -1,0 +1,124 @@
+"""Every printed figure against a new answer from its source."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from collect_all.desk.model import Instrument
+from collect_all.facts.edition import Chart
+from collect_all.facts.prices import Gap, Price, Quote
+from collect_all.verify import figures
+from collect_all.verify.case import Case, Verdict
+from collect_all.verify.content import collapsed
+from collect_all.verify.requery import Key, ask_again
+
+
+@dataclass
+class _Printed:
+    """All that the file says about one instrument."""
+
+    batch: str
+    instrument: Instrument
+    recorded: Price | None
+    rows: list[dict[str, str]] = field(default_factory=list)  # cells by column
+    key_points: list[str] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.key_points or self.charts) or any(map(figures.holds_figure, self.rows))
+
+    def report(self, verdict: Verdict, rule: str, fault: str) -> None:
+        symbol = self.instrument.symbol
+        verdict.add(rule, f"{self.instrument.name} ({symbol}): {fault}.", self.batch, symbol)
+
+    def faults(self, quote: Quote) -> Iterator[str]:
+        for row in self.rows:
+            yield from figures.row_faults(row, quote)
+        for text in self.key_points:
+            yield from figures.key_point_faults(
+                text, collapsed(self.instrument.name), self.instrument.unit or "", quote
+            )
+        for chart in self.charts:
+            yield from figures.series_faults(chart.series, quote)
+
+
+def verify_prices(case: Case, verdict: Verdict) -> None:
+    printed = _gather(case, verdict)
+    quotes: dict[Key, Quote] = {}
+    for key, each in printed.items():
+        _verify_presence(each, verdict)
+        if isinstance(each.recorded, Quote) and each.has_figures:
+            quotes[key] = each.recorded
+    for key, fresh in ask_again(case, quotes, verdict).items():
+        _compare(printed[key], quotes[key], fresh, verdict)
+
+
+def _gather(case: Case, verdict: Verdict) -> dict[Key, _Printed]:
+    printed: dict[Key, _Printed] = {}
+    for batch in case.day.desk.prices:
+        if batch.id not in case.checkpoints:
+            continue
+        recorded = {price.symbol: price for price in case.checkpoints[batch.id].prices}
+        rows = [
+            dict(zip(table.columns, (cell.text for cell in row), strict=False))
+            for table, grid in case.pairing.tables()
+            if grid and table.batch == batch.id
+            for row in grid.rows[1:]
+        ]
+        for instrument in batch.instruments:
+            own = [row for row in rows if row.get("name") == collapsed(instrument.name)]
+            printed[batch.id, instrument.symbol] = _Printed(batch.id, instrument, recorded.get(instrument.symbol), own)
+
+    def owner(batch_id: str | None, symbol: str | None) -> _Printed | None:
+        found = printed.get((batch_id or "", symbol or ""))
+        if found is None and batch_id in case.checkpoints:
+            verdict.add("price_mismatch", f"{symbol} is not an instrument of {batch_id}.", batch_id, symbol)
+        return found
+
+    price_batches = {batch.id for batch in case.day.desk.prices}
+    for block, text in case.pairing.paragraphs():
+        about_a_price = block.role == "key_point" and block.batch in price_batches
+        if text and about_a_price and (each := owner(block.batch, block.item)):
+            each.key_points.append(text.text)
+    for chart, _ in case.pairing.charts():
+        if each := owner(chart.batch, chart.symbol):
+            each.charts.append(chart)
+    return printed
+
+
+def _verify_presence(each: _Printed, verdict: Verdict) -> None:
+    instrument = each.instrument
+    if len(each.rows) != 1:
+        each.report(verdict, "price_mismatch", f"the table has {len(each.rows) or 'no'} rows under this name")
+    if any(row.get("symbol", instrument.symbol) != instrument.symbol for row in each.rows):
+        each.report(verdict, "price_mismatch", "its row gives another symbol")
+    if not isinstance(each.recorded, Quote):
+        if each.has_figures:
+            each.report(verdict, "price_mismatch", "the file gives a figure, and none was collected")
+    elif not each.has_figures:
+        if instrument.required and each.rows:
+            each.report(verdict, "price_mismatch", "its row has no figure, and the price is required")
+    elif instrument.chart and not each.charts and len(each.recorded.history) > 1:
+        each.report(verdict, "image_missing", "the desk asks for a chart, and there is none")
+
+
+def _compare(each: _Printed, recorded: Quote, fresh: Price, verdict: Verdict) -> None:
+    if isinstance(fresh, Quote):
+        faults = list(each.faults(figures.at_precision_of(fresh, recorded)))
+        # A fault that the checkpoint shares is the source's revision. Any other is the file's own.
+        if set(faults) - set(each.faults(recorded)):
+            verdict.recollect.add(each.batch)
+    elif _cannot_be_asked(fresh):
+        each.report(verdict, fresh.reason, f"it could not be checked again, because {fresh.detail}")
+        if not each.instrument.required:
+            verdict.unverifiable.add((each.batch, fresh.symbol))
+        faults = list(each.faults(recorded))
+    else:
+        faults = [f"its price has been withdrawn: {fresh.detail}"]
+        verdict.recollect.add(each.batch)
+    for fault in faults:
+        each.report(verdict, "price_mismatch", fault)
+
+
+def _cannot_be_asked(gap: Gap) -> bool:
+    return gap.reason in ("source_failed", "not_requeryable")

@@ -1,0 +1,95 @@
+"""Lock 2: reads a finished file back, and holds it against the sources, the archive and the layout rules."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from collect_all.base.errors import Refused
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.edition import Edition
+from collect_all.store.events import Composed
+from collect_all.store.objects import DamagedObject
+from collect_all.verify import layout, prices, stories, text
+from collect_all.verify.case import Case, Verdict
+from collect_all.verify.content import Document, Text, text_of
+from collect_all.verify.package import Unreadable
+from collect_all.verify.pairing import pair_up
+from collect_all.verify.reader import read
+from collect_all.workspace.day import Day
+
+__all__ = ["Verdict", "report_date", "verify"]
+
+CHECKLIST = (
+    prices.verify_prices,
+    stories.verify_stories,
+    stories.verify_no_story_lost,
+    layout.verify_sections,
+    layout.verify_heading_order,
+    layout.verify_tables,
+    layout.verify_pictures,
+    layout.verify_words,
+    text.verify_body,
+    text.verify_margins,
+    text.verify_nothing_aside,
+)
+_DATE = re.compile(r"(\d{4})\s*[-年]\s*(\d{1,2})\s*[-月]\s*(\d{1,2})")
+
+
+def verify(day: Day, data: bytes) -> Verdict:
+    """Asks the price sources again and archives their answers. Recording the verdict is left to the caller."""
+    verdict = Verdict()
+    try:
+        case = _open_case(day, read(data), verdict)
+    except Refused as refusal:
+        verdict.findings += refusal.findings
+        return verdict
+    for step in CHECKLIST:
+        step(case, verdict)
+    verdict.findings = list(dict.fromkeys(verdict.findings))
+    return verdict
+
+
+def report_date(data: bytes) -> date | None:
+    """The date that a file claims to report on; None when it names none, or cannot be read."""
+    try:
+        document = read(data)
+    except Unreadable:
+        return None
+    texts = [block for block in document.body if isinstance(block, Text)]
+    title = next((number for number, block in enumerate(texts) if block.role == "title"), 0)
+    # The date may stand in the line under the title.
+    for claim in (document.identifier, *(block.text for block in texts[title : title + 2])):
+        for parts in _DATE.findall(claim):
+            with suppress(ValueError):
+                return date(*map(int, parts))
+    return None
+
+
+def _open_case(day: Day, document: Document, verdict: Verdict) -> Case:
+    head, verdict.edition_object = _find_edition(day, document, verdict)
+    edition = Edition.from_bytes(day.store.objects.get(verdict.edition_object)).stamped(head)
+    day = day.as_archived(edition.desk_object)
+    checkpoints = {}
+    for batch in day.desk.batches:
+        if (name := edition.checkpoint_objects.get(batch.id)) is None:
+            verdict.add("missing_section", f"The report was composed without “{batch.title}”.", batch.id)
+            continue
+        try:
+            checkpoints[batch.id] = Checkpoint.from_bytes(day.store.objects.get(name))
+        except DamagedObject as error:
+            verdict.add_damage(error, batch.id)
+    return Case(day, edition, checkpoints, document, pair_up(edition.blocks, document.body))
+
+
+def _find_edition(day: Day, document: Document, verdict: Verdict) -> tuple[str, str]:
+    """The hash of the ledger entry that the file names, and the edition recorded there."""
+    entries = (entry for entry in day.store.ledger.entries() if entry.event == Composed.event)
+    editions = [(entry.hash, entry.parsed.edition_object) for entry in entries if isinstance(entry.parsed, Composed)]
+    if not editions:
+        raise Refused("unknown_edition", f"No report for {day.date} was composed in this workspace.")
+    printed = text_of(document.body)
+    if named := [edition for edition in editions if edition[0] in printed]:
+        return named[-1]
+    message = f"The file's closing line names no record of {day.date}. It was checked against the latest edition."
+    verdict.add("unknown_edition", message)
+    return editions[-1]
