@@ -1,0 +1,138 @@
+"""From the day's checkpoints to an edition: every word and figure of the report, in order."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+
+from collect_all.base.text import one_line
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.edition import HEAD, Block, Edition, Paragraph
+from collect_all.facts.prices import Gap
+from collect_all.report.blocks import paragraph
+from collect_all.report.news_section import news_section, story_key_points
+from collect_all.report.notes import data_notes, latest_cutoff
+from collect_all.report.price_section import PriceLine, price_key_points, price_section
+from collect_all.report.selection import Selection, select
+from collect_all.report.snapshot import snapshot_parquet
+from collect_all.workspace.day import Day, Standing
+
+
+@dataclass(frozen=True)
+class Material:
+    day: Day
+    standing: Mapping[str, Standing]  # by batch id, for every batch
+    revision: int = 1
+    blanked: Collection[tuple[str, str]] = ()  # batch and symbol of optional quotes that lock 2 could not ask again
+
+    @property
+    def checkpoints(self) -> dict[str, Checkpoint]:
+        return {batch.id: self.standing[batch.id].checkpoint for batch in self.day.desk.batches}
+
+
+def compose(material: Material) -> Edition:
+    """Archives the charts, the snapshot and the desk. Writes nothing to the ledger."""
+    day, checkpoints = material.day, material.checkpoints
+    report, say = day.desk.report, day.wording
+    lines = list(_price_lines(material))
+    selection = select(day.desk.news, {batch.id: checkpoints[batch.id].items for batch in day.desk.news}, day.rules)
+    blocks: list[Block] = [*_masthead(material), *_body(material, lines, selection), *_statements(day)]
+    blocks.append(paragraph("closing", _closing(material, selection)))
+    return Edition(
+        name=report.name,
+        date=day.date,
+        language=report.language,
+        title=report.title,
+        revision=material.revision,
+        header=say("between_facts").join(filter(None, [report.organisation, report.title, day.date.isoformat()])),
+        footer=say(
+            "footer.demonstration"
+            if report.demonstration
+            else "footer.disclaimer"
+            if report.disclaimer
+            else "footer.plain"
+        ),
+        blocks=blocks,
+        entries=[story.entry() for story in selection.stories],
+        left_out=selection.left_out,
+        checkpoint_objects={batch: material.standing[batch].object for batch in checkpoints},
+        desk_object=day.archive_desk(),
+        snapshot_object=day.store.objects.put(snapshot_parquet(lines)),
+    )
+
+
+def _price_lines(material: Material) -> Iterator[PriceLine]:
+    for batch in material.day.desk.prices:
+        for price in material.standing[batch.id].checkpoint.prices:
+            if (batch.id, price.symbol) in material.blanked:
+                detail = f"{price.source} could not be asked again"
+                price = Gap(
+                    symbol=price.symbol, source=price.source, date=price.date, reason="unverified", detail=detail
+                )
+            yield PriceLine(batch, batch.instrument(price.symbol), price)
+
+
+def _masthead(material: Material) -> Iterator[Paragraph]:
+    day = material.day
+    report, say = day.desk.report, day.wording
+    cutoff = latest_cutoff(material.checkpoints).astimezone(day.desk.zone)
+    month, weekday = say(f"month.{day.date.month}"), say(f"weekday.{day.date.isoweekday()}")
+    facts = [
+        say("masthead.date", year=day.date.year, month=month, day=day.date.day, weekday=weekday),
+        say("masthead.cutoff", time=f"{cutoff:%H:%M}", zone=say.name_of("zone", report.timezone)),
+    ]
+    if material.revision > 1:
+        facts.append(say("masthead.revision", number=material.revision))
+    byline = [
+        report.organisation,
+        report.analyst and say("masthead.analyst", name=report.analyst),
+        report.licence and say("masthead.licence", number=report.licence),
+    ]
+    yield paragraph("title", report.title)
+    yield paragraph("subtitle", say("between_facts").join(facts))
+    if any(byline):
+        yield paragraph("subtitle", say("between_facts").join(filter(None, byline)))
+    if report.demonstration:
+        yield paragraph("banner", say("masthead.demonstration"))
+
+
+def _body(material: Material, lines: list[PriceLine], selection: Selection) -> Iterator[Block]:
+    day, checkpoints, say = material.day, material.checkpoints, material.day.wording
+    if key_points := [*price_key_points(lines, day), *story_key_points(selection, day)]:
+        yield paragraph("heading1", say("heading.key_points"))
+        yield from key_points
+    if day.desk.prices:
+        yield paragraph("heading1", say("heading.prices"))
+    figures = count(1)
+    for prices in day.desk.prices:
+        yield from price_section(prices, [line for line in lines if line.batch is prices], day, figures)
+    if day.desk.news:
+        yield paragraph("heading1", say("heading.news"))
+    for news in day.desk.news:
+        yield from news_section(news, checkpoints[news.id], selection, day)
+    yield paragraph("heading1", say("heading.notes"))
+    for note in data_notes(lines, checkpoints, day) or [say("note.none")]:
+        yield paragraph("note", note)
+
+
+def _statements(day: Day) -> Iterator[Paragraph]:
+    report = day.desk.report
+    for heading, text in (("heading.risk_notice", report.risk_notice), ("heading.disclaimer", report.disclaimer)):
+        if text:
+            yield paragraph("heading1", day.wording(heading))
+            yield from (paragraph("note", line) for line in map(one_line, text.splitlines()) if line)
+
+
+def _closing(material: Material, selection: Selection) -> str:
+    """An item that several batches hold is counted once."""
+    say = material.day.wording
+    counts = Counter({each.item: each.reason for each in selection.left_out}.values())
+    counts["repost"] = sum(len(story.reposts) for story in selection.stories)
+    kept = {item.id for checkpoint in material.checkpoints.values() for item in checkpoint.items}
+    drops = [drop for batch in material.day.desk.news for drop in material.standing[batch.id].checkpoint.drops]
+    counts["dropped"] = len({drop.subject for drop in drops} - kept)
+    kept_out = [say(f"kept_out.{reason}", count=number) for reason, number in counts.most_common() if number]
+    words = [say("closing.printed", count=len(selection.stories))] if material.day.desk.news else []
+    if kept_out:
+        words.append(say("closing.kept_out", counts=say("between_names").join(kept_out)))
+    return say("between_sentences").join([*words, say("closing.head", head=HEAD)])

@@ -1,0 +1,18 @@
+"""What sort of thing an item is, by the patterns in validators/stories.toml."""
+
+from typing import Literal
+
+from collect_all.desk.rules import StoryRules, first_match
+from collect_all.facts.news import Item
+
+Kind = Literal["story", "intraday", "roundup", "promotion"]
+
+
+def kind_of(item: Item, rules: StoryRules) -> Kind:
+    if first_match(rules.promotion_titles, item.folded_title):
+        return "promotion"
+    if first_match(rules.roundup_titles, item.folded_title):
+        return "roundup"
+    if len(item.body) <= rules.intraday_max_characters and first_match(rules.intraday_titles, item.folded_title):
+        return "intraday"
+    return "story"

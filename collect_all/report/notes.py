@@ -1,0 +1,74 @@
+"""The data notes: whatever a reader must know before relying on a figure or on a silence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.prices import Gap, Price
+from collect_all.report.price_section import PriceLine
+from collect_all.workspace.day import Day
+
+
+def data_notes(lines: Sequence[PriceLine], checkpoints: Mapping[str, Checkpoint], day: Day) -> list[str]:
+    """A note that is true of several instruments or sections is given once, with all their names."""
+    say = day.wording
+    subjects: dict[str, list[str]] = {}
+    for line in lines:
+        for note in _price_notes(line.price, day):
+            subjects.setdefault(note, []).append(line.instrument.name)
+    for news in day.desk.news:
+        for note in source_troubles(checkpoints[news.id], day):
+            subjects.setdefault(note, []).append(news.title)
+    latest = latest_cutoff(checkpoints)
+    for batch in day.desk.batches:
+        if (cutoff := checkpoints[batch.id].window.cutoff) != latest:
+            note = say("note.earlier_cutoff", time=f"{cutoff.astimezone(day.desk.zone):%H:%M:%S}")
+            subjects.setdefault(note, []).append(batch.title)
+    return [
+        say("note.about", names=say("between_names").join(dict.fromkeys(names)), note=note)
+        for note, names in subjects.items()
+    ]
+
+
+def latest_cutoff(checkpoints: Mapping[str, Checkpoint]) -> datetime:
+    return max(checkpoint.window.cutoff for checkpoint in checkpoints.values())
+
+
+def source_troubles(checkpoint: Checkpoint, day: Day) -> list[str]:
+    """A sentence for each news source that failed or was read only in part."""
+    say = day.wording
+    troubles = []
+    for source in dict.fromkeys(reading.source for reading in checkpoint.readings):
+        readings = [reading for reading in checkpoint.readings if reading.source == source]
+        outcomes = {reading.outcome for reading in readings}
+        reached = [reading.reached for reading in readings if reading.outcome == "partial" and reading.reached]
+        declared = day.desk.sources.get(source)
+        name = (declared and declared.name) or say.name_of("source", source)
+        if outcomes == {"failed"}:
+            troubles.append(say("note.source_failed", source=name))
+        elif reached:
+            time = f"{max(reached).astimezone(day.desk.zone):%m-%d %H:%M}"
+            troubles.append(say("note.source_reached", source=name, time=time))
+        elif outcomes != {"ok"}:
+            troubles.append(say("note.source_partial", source=name))
+    return troubles
+
+
+def _price_notes(price: Price, day: Day) -> Iterator[str]:
+    say = day.wording
+    source = say.name_of("source", price.source)
+    if isinstance(price, Gap):
+        yield say(f"gap.{price.reason}", date=price.date, source=source)
+        return
+    if price.date != day.date:
+        yield say("note.other_session", date=price.date)
+    if price.base_date:
+        yield say("note.base_date", date=price.base_date)
+    if price.ex_rights:
+        yield say("note.ex_rights_no_change" if price.base is None else "note.ex_rights")
+    elif price.base is None:
+        yield say("note.no_base")
+    if price.ex_rights_unchecked:
+        yield say("note.ex_rights_unchecked", source=source)
+    if price.unconfirmed_by:
+        yield say("note.unconfirmed", source=say.name_of("source", price.unconfirmed_by))

@@ -1,0 +1,135 @@
+"""A price batch as a table, its source line and its charts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from collect_all.desk.model import Instrument, PriceBatch
+from collect_all.desk.wording import Wording
+from collect_all.facts.edition import Block, Chart, Paragraph, Row, Span, Table
+from collect_all.facts.prices import Gap, Price, Quote
+from collect_all.report.blocks import paragraph, strong
+from collect_all.report.charts import trend_png
+from collect_all.workspace.day import Day
+
+LARGEST_MOVES = 3
+_NOTHING = Span(text="—")
+
+
+@dataclass(frozen=True)
+class PriceLine:
+    batch: PriceBatch
+    instrument: Instrument
+    price: Price
+
+    def unit(self, say: Wording) -> str:
+        return self.instrument.unit or (say.name_of("unit", self.price.unit) if isinstance(self.price, Quote) else "")
+
+
+def price_section(batch: PriceBatch, lines: Sequence[PriceLine], day: Day, figures: Iterator[int]) -> Iterator[Block]:
+    """`figures` numbers the charts through the whole report."""
+    say = day.wording
+    columns = ["name", "symbol", "date", "close", "unit", "change", "percent"]
+    columns += [*(period for period in ("5d", "1m") if period in batch.columns), "basis"]
+    rows = []
+    for line in lines:
+        cells = _cells(line, say)
+        rows.append(Row(symbol=line.instrument.symbol, cells=[cells.get(column, _NOTHING) for column in columns]))
+    yield paragraph("heading2", batch.title, batch=batch.id)
+    yield Table(batch=batch.id, columns=columns, header=[say(f"column.{column}") for column in columns], rows=rows)
+    yield paragraph("source_line", _source_line(lines, say), batch=batch.id)
+    for line in lines:
+        if line.instrument.chart and isinstance(line.price, Quote):
+            yield from _chart(line, line.price, day, next(figures))
+
+
+def price_key_points(lines: Sequence[PriceLine], day: Day) -> Iterator[Paragraph]:
+    say = day.wording
+    moves: dict[str, tuple[Decimal, PriceLine, Quote]] = {}
+    for line in lines:
+        # A change over several sessions is not the day's move.
+        if isinstance(quote := line.price, Quote) and quote.percent and not quote.base_date:
+            moves.setdefault(quote.symbol, (quote.percent, line, quote))
+    for percent, line, quote in sorted(moves.values(), key=lambda move: -abs(move[0]))[:LARGEST_MOVES]:
+        level = say(
+            "key_point.fixing" if quote.basis == "fixing" else "key_point.close",
+            session="" if quote.date == day.date else say("key_point.session", date=quote.date),
+            close=f"{quote.close:f}",
+            unit=line.unit(say),
+        )
+        yield paragraph(
+            "key_point",
+            strong(say("key_point.label", name=line.instrument.name)),
+            level.rstrip(),
+            say("key_point.against", basis=say(f"basis.{quote.basis}")),
+            _signed(percent, "%"),
+            batch=line.batch.id,
+            item=quote.symbol,
+        )
+
+
+def _cells(line: PriceLine, say: Wording) -> dict[str, Span]:
+    price = line.price
+    cells = {"name": Span(text=line.instrument.name), "symbol": Span(text=line.instrument.symbol)}
+    cells["date"] = Span(text=price.date.isoformat())
+    if isinstance(price, Gap):
+        return cells | {"close": Span(text=say(f"gap_cell.{price.reason}"))}
+    cells["close"] = Span(text=f"{price.close:f}")
+    if unit := line.unit(say):
+        cells["unit"] = Span(text=unit)
+    suffixes = {"change": "", "percent": "%"}
+    for column, period in (("5d", price.week), ("1m", price.month)):
+        suffixes[column] = "%*" if period and period.ex_rights else "%"
+    for column, suffix in suffixes.items():
+        if (figure := price.figures()[column]) is not None:
+            cells[column] = _signed(figure, suffix)
+    if price.base is not None:
+        cells["basis"] = Span(text=price.base_date.isoformat() if price.base_date else say(f"basis.{price.basis}"))
+    elif price.ex_rights:
+        cells["percent"] = Span(text=say("prices.ex_rights"))
+    return cells
+
+
+def _signed(figure: Decimal, suffix: str) -> Span:
+    if not figure:
+        return Span(text=f"{abs(figure):f}{suffix}")
+    return Span(text=f"{figure:+f}{suffix}", tone="up" if figure > 0 else "down")
+
+
+def _source_line(lines: Sequence[PriceLine], say: Wording) -> str:
+    def listed(sources: Sequence[str]) -> str:
+        return say("between_names").join(dict.fromkeys(say.name_of("source", source) for source in sources))
+
+    words = [say("prices.sources", sources=listed([line.price.source for line in lines]))]
+    confirmed: dict[str, list[str]] = {}
+    starred = False
+    for line in lines:
+        if isinstance(quote := line.price, Quote):
+            if quote.confirmed_by:
+                confirmed.setdefault(quote.confirmed_by, []).append(line.instrument.name)
+            periods = {"5d": quote.week, "1m": quote.month}
+            starred |= any((period := periods[column]) and period.ex_rights for column in line.batch.columns)
+    for source, names in confirmed.items():
+        words.append(say("prices.confirmed", names=say("between_names").join(names), source=listed([source])))
+    if starred:
+        words.append(say("prices.starred"))
+    return say("between_sentences").join(words)
+
+
+def _chart(line: PriceLine, quote: Quote, day: Day, number: int) -> Iterator[Block]:
+    say, unit = day.wording, line.unit(day.wording)
+    description = say(
+        "chart.fixing" if quote.basis == "fixing" else "chart.close",
+        name=line.instrument.name,
+        unit=say("chart.unit", unit=unit) if unit else "",
+        start=min(quote.history),
+        end=max(quote.history),
+    )
+    yield paragraph("caption", say("chart.caption", number=number, description=description), batch=line.batch.id)
+    yield Chart(
+        batch=line.batch.id,
+        symbol=quote.symbol,
+        series=quote.history,
+        description=description,
+        image_object=day.store.objects.put(trend_png(quote.history)),
+    )

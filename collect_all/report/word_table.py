@@ -1,0 +1,45 @@
+"""A price table in Word."""
+
+from docx.document import Document
+from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.shared import Cm, Length
+
+from collect_all.facts.edition import Span, Table
+from collect_all.report.look import TEXT_WIDTH_CM
+from collect_all.report.word_styles import TABLE_STYLE
+from collect_all.report.word_text import write
+
+# Shares of the page's width. They are fixed, so that one table's columns stand under another's.
+_SHARES = {"name": 32, "symbol": 18, "date": 20, "close": 19, "unit": 13, "change": 16, "basis": 21}
+_PERCENT_SHARE = 17
+_FIGURES = ("close", "change", "percent", "5d", "1m")
+_LONGEST_UNBROKEN = 12  # rows; a longer table may run on to the next page
+
+
+def add_table(document: Document, block: Table) -> None:
+    table = document.add_table(rows=0, cols=len(block.columns))
+    table._tbl.tblPr.style = TABLE_STYLE
+    table.autofit = False
+    for column, width in zip(table.columns, _widths(block.columns), strict=True):
+        column.width = width
+    for number, spans in enumerate([[Span(text=text) for text in block.header], *(row.cells for row in block.rows)]):
+        row = table.add_row()
+        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+        if number == 0:
+            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        for cell, key, span in zip(row.cells, block.columns, spans, strict=True):
+            cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
+            paragraph = cell.paragraphs[0]
+            write(paragraph, "cell" if number else "header_cell", span)
+            if key in (*_FIGURES, "basis"):
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            # The last row stays with the source line below it.
+            if len(block.rows) <= _LONGEST_UNBROKEN or number == len(block.rows):
+                paragraph.paragraph_format.keep_with_next = True
+
+
+def _widths(columns: list[str]) -> list[Length]:
+    shares = [_SHARES.get(column, _PERCENT_SHARE) for column in columns]
+    return [Cm(TEXT_WIDTH_CM * share / sum(shares)) for share in shares]
