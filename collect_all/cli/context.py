@@ -1,4 +1,4 @@
-"""What a command takes from its surroundings: the workspace in the current folder, the date and a place for progress."""
+"""What a command takes from its surroundings: the workspace, the date and a place for progress."""
 
 import sys
 from argparse import Namespace

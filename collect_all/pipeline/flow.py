@@ -40,7 +40,8 @@ def _as_flow(day: Day, steps: Sequence[tuple[str, Step]]) -> Outcome:
     configure_prefect(day.workspace.root)
     from prefect import flow, task
     from prefect.cache_policies import NO_CACHE
-    from prefect.states import Completed, Failed, State
+    from prefect.client.schemas.objects import State
+    from prefect.states import Completed, Failed
 
     outcomes: list[Outcome] = []
 
