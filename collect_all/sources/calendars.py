@@ -7,13 +7,13 @@ from collect_all.facts.calendar import Calendar
 
 _DAYS_BACK = 70
 # These have no calendar of their own, and keep Shanghai's days.
-_LIKE_SHANGHAI = ("XSHE", "SZSE", "BJSE", "SHFE", "INE", "GFEX", "DCE", "CZCE", "CFFEX", "SGE", "CFETS")
+_LIKE_SHANGHAI = ("SSE", "XSHE", "SZSE", "BJSE", "SHFE", "INE", "GFEX", "DCE", "CZCE", "CFFEX", "SGE", "CFETS")
 
 
 def known_markets() -> list[str]:
     import exchange_calendars
 
-    return [*exchange_calendars.get_calendar_names(), *_LIKE_SHANGHAI]
+    return sorted({*exchange_calendars.get_calendar_names(), *_LIKE_SHANGHAI})
 
 
 def calendar_name(market: str) -> str:

@@ -17,6 +17,7 @@ from collect_all.sources.contract import (
     SourceError,
     address,
     decimals_needed,
+    expected_shape,
     listed,
     load_json,
     number,
@@ -36,9 +37,10 @@ class Cfets(PriceSource):
     def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:
         question = {"startDate": span.start, "endDate": span.end, "currency": symbol.upper(), "pageSize": _PAGE_SIZE}
         for page in range(1, _MOST_PAGES + 1):
-            answer = _answer(get(Request(address(_URL, question | {"pageNum": page}))))
-            if page >= int(answer["data"].get("pageTotal") or 0):
-                return
+            body = get(Request(address(_URL, question | {"pageNum": page})))
+            with expected_shape():
+                if page >= int(_answer(body)["data"].get("pageTotal") or 0):
+                    return
 
     def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
         pair, bars = symbol.upper(), {}

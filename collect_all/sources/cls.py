@@ -31,7 +31,8 @@ class Cls(Wire):
             if not times:
                 return
             # last_time is exclusive and several items can share a second, so pages overlap by one.
-            before = min(min(times) + 1, before - 1)
+            # By the last item, not the oldest: an old one pinned to the top would skip the rest of the day.
+            before = min(times[-1] + 1, before - 1)
 
     def _parse(self, body: bytes) -> Page:
         answer = load_json(body)

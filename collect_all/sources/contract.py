@@ -55,7 +55,8 @@ class Page:
 
     @property
     def listed(self) -> list[Item]:
-        return [*self.items, *self.teasers]
+        """Ends with the last story, never with a teaser, which may be an old one pinned to the top."""
+        return [*self.teasers, *self.items]
 
 
 @dataclass(frozen=True)

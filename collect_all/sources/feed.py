@@ -14,6 +14,7 @@ from collect_all.sources.items import html_to_text, make_item
 _ZONE_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"BST": 1, "CET": 1, "CEST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9}
 _NO_DATE = datetime(1, 1, 1, tzinfo=UTC).replace(tzinfo=None)
+_CLOSING_TAG = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 
 
 class Feed(Wire):
@@ -34,6 +35,8 @@ class Feed(Wire):
         feed = feedparser.parse(io.BytesIO(body))
         if not feed.get("version") or (feed.bozo and not feed.entries):
             raise SourceError("the answer is not an RSS or Atom feed")
+        if feed.bozo and not _CLOSING_TAG.search(body):  # feedparser forgives this, and keeps half a story
+            raise SourceError("the feed is cut off")
         publisher = self._name or _text(feed.feed.get("title_detail")) or self.id
         return Page([self._item(dict(entry), publisher) for entry in feed.entries])
 
@@ -57,6 +60,8 @@ class Feed(Wire):
         text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", re.sub("[年月]", "-", text).replace("日", " "))
         try:
             moment = parser.parse(text, default=_NO_DATE, tzinfos=self._zone_named)
+            if moment.day != parser.parse(text, default=_NO_DATE.replace(day=2), ignoretz=True).day:
+                return None  # the text names no day
         except (ValueError, OverflowError):
             return None
         return moment if moment.tzinfo and 1970 < moment.year < 9000 else None

@@ -2,11 +2,13 @@
 
 import threading
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urljoin, urlsplit
 
 import httpx
@@ -25,6 +27,7 @@ _MAX_REDIRECTS = 5
 _FAILURES_BEFORE_GIVING_UP = 3
 _BANS = (403, 412, 456, 501)
 _PASSING_FAULTS = (408, 429, 500, 502, 503, 504)
+_BAD_REQUESTS = (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError)  # the last from a malformed host name
 _SHARED_RATE_LIMITS = ("eastmoney.com",)  # bans count requests across all of these hosts
 _HEADERS = {
     # Yahoo and several Chinese sites turn away a library's own agent string.
@@ -72,7 +75,9 @@ class Client:
         self._hosts: dict[str, _Host] = defaultdict(_Host)
         self._closing = threading.Event()
         no_proxy: dict[str, httpx.BaseTransport | None] = {"all://127.0.0.1": None, "all://localhost": None}
-        self._http = httpx.Client(headers=_HEADERS, timeout=settings.timeout_s, mounts=no_proxy)
+        # Behind a gateway all hosts are one to a cookie jar, and would be sent each other's cookies.
+        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+        self._http = httpx.Client(headers=_HEADERS, timeout=settings.timeout_s, mounts=no_proxy, cookies=no_cookies)
 
     def close(self) -> None:
         self._closing.set()
@@ -84,8 +89,8 @@ class Client:
 
     def get(self, request: Request, archive: Archive) -> bytes:
         """The body of a successful answer. Raises SourceError otherwise."""
-        request = replace(request, secrets=[*request.secrets, *secrets_in(request.url)])
         for _ in range(_MAX_REDIRECTS + 1):
+            request = replace(request, secrets=[*request.secrets, *secrets_in(request.url)])
             body, location = self._with_retries(request, archive)
             if location is None:
                 return body
@@ -118,7 +123,8 @@ class Client:
                 host.free_at = max(host.free_at, time.monotonic() + error.retry_after_s)
                 if host.failures >= _FAILURES_BEFORE_GIVING_UP:
                     host.abandoned = str(error)
-                raise SourceError(f"{error}, after {self._settings.attempts} attempts") from None
+                attempts = self._settings.attempts
+                raise SourceError(f"{error}, after {attempts} attempts" if attempts > 1 else str(error)) from None
             host.failures = 0
             return answer
 
@@ -134,13 +140,14 @@ class Client:
         asked = Exchange("GET" if sent is None else "POST", public_url(request.url, request.secrets), sent, clock.now())
         try:
             response, body = self._download(asked.method, request)
-        except (httpx.HTTPError, httpx.InvalidURL, SourceError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, zlib.error, SourceError) as error:
             cause = str(error) if isinstance(error, SourceError) else f"{type(error).__name__}: {error}"
             message = f"{name}: {excerpt(hide(cause, request.secrets), 200)}"
             archive(replace(asked, error=message))
-            lasting = isinstance(error, httpx.InvalidURL | httpx.LocalProtocolError) or type(error) is SourceError
+            lasting = isinstance(error, _BAD_REQUESTS) or type(error) is SourceError
             raise (SourceError if lasting else _Passing)(message) from None
-        body = hide_in_bytes(body, request.secrets)
+        next_query = response.headers.get("Location", "").partition("?")[2]  # a redirect's body repeats it
+        body = hide_in_bytes(body, [*request.secrets, *secrets_in(f"?{next_query}")])
         archive(replace(asked, status=response.status_code, body=body))
         if response.has_redirect_location:
             return body, response.headers["Location"]
@@ -151,16 +158,13 @@ class Client:
         deadline = time.monotonic() + 2 * self._settings.timeout_s  # httpx times each read, not a dripping whole
         url, auth = self._routed(request.url)
         with self._http.stream(method, url, headers=request.headers, content=request.body, auth=auth) as response:
-            if "," in response.headers.get("Content-Encoding", ""):
-                raise SourceError("the answer is compressed more than once")
             body = bytearray()
-            for chunk in response.iter_bytes():
+            for chunk in response.iter_raw():  # httpx's own decoding inflates each chunk whole
                 body += chunk
-                if len(body) > MAX_RESPONSE_BYTES:
-                    raise SourceError(f"the answer is larger than {MAX_RESPONSE_BYTES:,} bytes")
+                _require_within_limit(body)
                 if time.monotonic() > deadline:
                     raise _Passing("the answer came too slowly")
-            return response, bytes(body)
+            return response, _decoded(bytes(body), response.headers.get("Content-Encoding", ""))
 
     def _routed(self, url: str) -> tuple[httpx.URL, tuple[str, str] | None]:
         target = httpx.URL(url)
@@ -169,6 +173,24 @@ class Client:
             path = f"{target.netloc.decode()}{target.raw_path.decode()}"
             target = httpx.URL(f"{self._settings.gateway.rstrip('/')}/{path}")
         return target, auth
+
+
+def _require_within_limit(body: bytes | bytearray) -> None:
+    if len(body) > MAX_RESPONSE_BYTES:
+        raise SourceError(f"the answer is larger than {MAX_RESPONSE_BYTES:,} bytes")
+
+
+def _decoded(body: bytes, encoding: str) -> bytes:
+    if not body or encoding.lower() in ("", "identity"):
+        return body
+    if encoding.lower() != "gzip":
+        raise SourceError(f"the answer has an encoding that was not asked for: {encoding}")
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    body = inflater.decompress(body, MAX_RESPONSE_BYTES + 1)
+    _require_within_limit(body)
+    if not inflater.eof:
+        raise _Passing("the answer is cut off")
+    return body
 
 
 def _redirected(request: Request, location: str) -> Request:

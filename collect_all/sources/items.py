@@ -48,18 +48,22 @@ def from_beijing_time(text: object) -> datetime | None:
         moment = datetime.fromisoformat(str(text))
     except ValueError:
         return None
+    if not 1970 < moment.year < 9000:  # a placeholder, which would overflow in another zone
+        return None
     return moment if moment.tzinfo else moment.replace(tzinfo=BEIJING)
 
 
 def html_to_text(markup: str) -> str:
+    import lxml.etree
     import lxml.html
 
-    fragment = lxml.html.fragment_fromstring(printable(markup), create_parent="div")
-    for element in list(fragment.iter("script", "style")):
-        element.drop_tree()
-    for element in fragment.iter("p", "br", "div", "li", "tr", "td", "h1", "h2", "h3", "h4"):
-        element.tail = "\n" + (element.tail or "")
-    return "\n".join(filter(None, map(one_line, str(fragment.text_content()).splitlines())))
+    # Not fragment_fromstring, which fails an assertion on a whole page that has no body.
+    fragment = lxml.html.document_fromstring(f"<body>{printable(markup)}")
+    lxml.etree.strip_elements(fragment, "script", "style", "title", with_tail=False)
+    for element in fragment.iter("p", "br", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4"):
+        # On both sides, or figures in neighbouring blocks would join into one.
+        element.text, element.tail = f"\n{element.text or ''}", f"\n{element.tail or ''}"
+    return "\n".join(filter(None, map(one_line, str(fragment.xpath("string()")).splitlines())))
 
 
 def _opening_words(body: str) -> str:

@@ -40,7 +40,8 @@ class Sina(PriceSource):
         symbol = symbol.lower()
         # There is no date parameter, so ask for enough of the latest rows to reach back.
         rows = min(_MOST_ROWS, (span.today - span.start).days * 5 // 7 + 5)
-        get(Request(address(_URL, {"symbol": symbol, "scale": 240, "ma": "no", "datalen": rows}), REFERER))
+        body = get(Request(address(_URL, {"symbol": symbol, "scale": 240, "ma": "no", "datalen": rows}), REFERER))
+        self.parse(symbol, [body])  # a bot check must end the fetch here, or the quote's host would take the blame
         if not is_index(symbol):
             with suppress(SourceError):  # the report then says that dividends could not be checked
                 get(Request(f"https://hq.sinajs.cn/list={symbol}", REFERER))

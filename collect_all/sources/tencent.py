@@ -24,6 +24,7 @@ from collect_all.sources.items import from_beijing_time
 from collect_all.sources.mainland import is_index, usual_decimals, usual_unit
 
 _URL = "https://proxy.finance.qq.com/ifzqgtimg/appstock/app/newfqkline/get"
+_QUOTE_CODE = 2  # a US share's has its exchange's suffix, even where the symbol lacks it
 _QUOTE_PREVIOUS_CLOSE, _QUOTE_TIME = 4, 30
 
 
@@ -51,7 +52,7 @@ class Tencent(PriceSource):
         return Series(
             bars,
             decimals=decimals_needed([bar.close for bar in bars.values()], usual_decimals(symbol)),
-            unit=_unit(symbol),
+            unit=_unit(f"us{quote[_QUOTE_CODE]}" if quote and symbol.startswith("us") else symbol),
             served_at=from_beijing_time(quotes.get("market", [""])[0].partition("|")[0]),
         )
 

@@ -17,7 +17,10 @@ class Ths(Wire):
     def pages(self, get: Get, window: Window) -> Iterator[Page]:
         for number in count(1):
             url = address(_URL, {"page": number, "tag": "", "track": "website"})
-            yield self.parse(get(Request(url, {"Referer": "https://news.10jqka.com.cn/"})))
+            page = self.parse(get(Request(url, {"Referer": "https://news.10jqka.com.cn/"})))
+            yield page
+            if not page.items:
+                return
 
     def _parse(self, body: bytes) -> Page:
         answer = load_json(body)
