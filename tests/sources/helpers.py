@@ -1,0 +1,38 @@
+"""Adapters by id, recorded bodies, and the price that the rules make of a series."""
+
+from datetime import UTC, date, datetime
+from functools import cache
+
+from support.recordings import RECORDINGS
+
+from collect_all.desk.model import Instrument
+from collect_all.gates.sessions import Answer, Sessions
+from collect_all.sources.calendars import calendar_around
+from collect_all.sources.contract import BEIJING
+from collect_all.sources.feed import Feed
+from collect_all.sources.registry import BUILT_IN
+
+FEED = Feed("feed", "https://feed.example/rss", BEIJING)
+SOURCES = {source.id: source for source in [*BUILT_IN, FEED]}
+LONG_AFTER = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+def recorded(name):
+    (path,) = RECORDINGS.glob(f"*/{name}")
+    return path.read_bytes()
+
+
+@cache
+def calendar(market, day):
+    return calendar_around(market, date.fromisoformat(day), {})
+
+
+def price(series, day, market="XSHG", asked_at=LONG_AFTER):
+    instrument = Instrument(symbol="symbol", name="name", source="source", market=market)
+    sessions = Sessions(instrument, calendar(market, day), Answer("source", asked_at, series))
+    return sessions.price(date.fromisoformat(day))
+
+
+def figures(quote):
+    """Close, change and percent, as printed."""
+    return tuple(None if value is None else str(value) for value in (quote.close, quote.change, quote.percent))

@@ -1,0 +1,124 @@
+"""What every adapter promises: a bad answer is a SourceError, never an empty result or a crash."""
+
+import json
+from datetime import UTC, date, datetime
+from itertools import islice
+
+import pytest
+
+from collect_all.facts.news import Window
+from collect_all.sources.contract import Blocked, DateSpan, SourceError, Wire
+from collect_all.sources.registry import BUILT_IN
+from sources.helpers import SOURCES
+
+WINDOW = Window(start=datetime(2026, 8, 19, tzinfo=UTC), cutoff=datetime(2026, 8, 20, tzinfo=UTC))
+SPAN = DateSpan(date(2026, 7, 5), date(2026, 8, 19), date(2026, 8, 19))
+GOOD = {
+    "cls": '{"errno":0,"data":{"roll_data":[{"id":1,"content":"text","ctime":1787100000}]}}',
+    "eastmoney-flash": '{"code":"1","data":{"fastNewsList":[{"code":"1","summary":"text"}]}}',
+    "ths": '{"code":"200","data":{"list":[{"id":"1","digest":"text"}]}}',
+    "feed": '<rss version="2.0"><channel><item><title>A</title><description>text</description></item></channel></rss>',
+    "tencent": '{"code":0,"data":{"sz300750":{"day":[["2026-08-19","9","10","11","8","1"]]}}}',
+    "sina": '[{"day":"2026-08-19","high":"11","low":"8","close":"10"}]',
+    "sina-futures": 'var _=([{"d":"2026-08-19","h":"11","l":"8","c":"10","s":"9"}])',
+    "cfets": '{"head":{"rep_code":"200"},"data":{"searchlist":["USD/CNY"]},'
+    '"records":[{"date":"2026-08-19","values":["10"]}]}',
+    "yahoo": '{"chart":{"result":[{"meta":{"symbol":"TSLA","exchangeTimezoneName":"America/New_York"},'
+    '"timestamp":[1787146200],"indicators":{"quote":[{"close":[10],"low":[8],"high":[11]}]}}]}}',
+}
+BAD = {
+    "empty": b"",
+    "garbage": bytes(range(255, 0, -1)),
+    "html": b"<!DOCTYPE html><html><body><script>check()</script></body></html>",
+    "text": b"Too Many Requests",
+    "null": b"null",
+    "number": b"0",
+    "object": b"{}",
+    "wrong rows": b"[1]",
+    "deep": b"[" * 5000,
+    "no data": b'{"errno":0,"code":0,"head":{"rep_code":"200"},"data":null,"chart":{"result":[]}}',
+}
+every_source = pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
+
+
+def read(source, body):
+    """Items or bars, by the way a run takes: fetch, then parse."""
+    if isinstance(source, Wire):
+        return next(source.pages(lambda _: body, WINDOW)).items
+    source.fetch(lambda _: body, source.example, SPAN)
+    return list(source.parse(source.example, [body]).bars.values())
+
+
+def test_every_built_in_source_has_a_sample_and_its_own_id():
+    assert sorted([*(source.id for source in BUILT_IN), "feed"]) == sorted(GOOD)
+
+
+@every_source
+def test_the_sample_is_read(source):
+    (found,) = read(source, GOOD[source.id].encode())
+    if isinstance(source, Wire):
+        assert found.content == "text"
+    else:
+        assert (found.date, found.close, source.knows(source.example)) == (date(2026, 8, 19), 10, True)
+
+
+@every_source
+@pytest.mark.parametrize("body", BAD.values(), ids=BAD)
+def test_a_bad_body_is_a_failure(source, body):
+    with pytest.raises(SourceError):
+        read(source, body)
+
+
+@every_source
+def test_a_body_cut_off_anywhere_is_a_failure(source):
+    body = GOOD[source.id].encode()
+    for length in range(len(body)):
+        with pytest.raises(SourceError):
+            read(source, body[:length])
+
+
+@pytest.mark.parametrize("source", BUILT_IN, ids=lambda source: source.id)
+def test_a_web_page_in_place_of_data_is_a_block(source):
+    with pytest.raises(Blocked):
+        read(source, BAD["html"])
+
+
+@pytest.mark.parametrize(
+    ("source", "success", "error"),
+    [
+        ("cls", '"errno":0', '"errno":10012'),
+        ("eastmoney-flash", '{"code":"1","data"', '{"code":"10012","data"'),
+        ("ths", '"200"', '"10012"'),
+        ("tencent", '"code":0', '"code":10012'),
+        ("cfets", '"200"', '"10012"'),
+    ],
+)
+def test_an_error_code_outweighs_the_rows_beside_it(source, success, error):
+    with pytest.raises(SourceError, match="error 10012"):
+        read(SOURCES[source], GOOD[source].replace(success, error).encode())
+
+
+@pytest.mark.parametrize("close", ["NaN", "Infinity", "1e99", "", "--"])
+def test_a_close_that_is_no_number_is_a_failure(close):
+    with pytest.raises(SourceError, match="expected format"):
+        read(SOURCES["sina"], GOOD["sina"].replace('"10"', json.dumps(close)).encode())
+
+
+@pytest.mark.parametrize(
+    ("source", "body"),
+    [
+        ("cls", b'{"errno":"0","data":{"roll_data":[]}}'),
+        ("eastmoney-flash", b'{"code":"1","data":{"fastNewsList":[],"sortEnd":""}}'),
+        ("ths", b'{"code":"200","data":{"list":[]}}'),
+        ("feed", b'<rss version="2.0"><channel><title>A</title></channel></rss>'),
+    ],
+)
+def test_an_empty_list_is_no_failure_and_ends_the_paging(source, body):
+    assert [page.items for page in islice(SOURCES[source].pages(lambda _: body, WINDOW), 3)] == [[]]
+
+
+def test_sina_does_not_ask_for_the_quote_after_a_bot_check():
+    asked = []
+    with pytest.raises(Blocked):
+        SOURCES["sina"].fetch(lambda request: asked.append(request) or BAD["html"], "sh601012", SPAN)
+    assert len(asked) == 1
