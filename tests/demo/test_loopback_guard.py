@@ -1,7 +1,6 @@
 """The guard is called directly, so that even a broken one lets nothing out."""
 
 import pytest
-
 from support import network
 
 
