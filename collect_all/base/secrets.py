@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
 HIDDEN = "REDACTED"
-_CREDENTIAL = re.compile(r"(?i)(?:^|&)[\w.-]*(?:key|token|secret|passw(?:or)?d|pwd|auth|signature)[\w.-]*=([^&]+)")
+# Not `keyword` or `author`: hiding their values would blank those words in every story of the feed.
+_CREDENTIAL = re.compile(
+    r"(?i)(?:^|&)[\w.-]*(?:key(?![_-]?word)|token|secret|passw(?:or)?d|pwd|auth(?!or(?!i[sz]))|signature)[\w.-]*=([^&]+)"
+)
 _SHORTEST = 6  # hiding every "1" would damage the evidence and protect nothing
 
 

@@ -1,8 +1,10 @@
 """Text as people save it, as sources send it, and as we compare it."""
 
+import math
 import re
 import unicodedata
 
+_ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 # What XML cannot hold, and invisible marks that could hide or reorder printed text.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -19,10 +21,11 @@ def decode(data: bytes) -> str:
     """A user's file as text. Raises ValueError for anything but UTF-8, GB18030 (GBK) and UTF-16 with a BOM."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0).best()
-    if best is None:
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
         raise ValueError("it is not text; save it as UTF-8")
-    return str(best)
+    # By our order, not the library's best guess, which takes some valid UTF-8 for GB18030.
+    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
 
 
 def printable(text: str) -> str:
