@@ -119,10 +119,8 @@ class NewsGate:
     def _ratios(self, rows: Sequence[Row]) -> list[Finding]:
         """Over distinct items, so that repeating a good one cannot pad the file."""
         keys = ("title", "content", "date", "url")
-        items = {tuple(one_line(raw_file.field(row, key)) for key in keys) for row in rows}
-        items = set(
-            {(title, content, url): (title, content, when, url) for title, content, when, url in items}.values()
-        )
+        spelled = sorted(tuple(one_line(raw_file.field(row, key)) for key in keys) for row in rows)
+        items = {(title, content, url): (title, content, when, url) for title, content, when, url in spelled}.values()
         sound = sum(all(item) and len(item[1]) >= self.rules.min_characters for item in items)
         on_topic = sum(bool(self.topic.hits(fold(title) + "\n" + fold(content))) for title, content, *_ in items)
         checks = [

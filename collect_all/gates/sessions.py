@@ -121,7 +121,7 @@ class Sessions:
     def _quote(self, bar: Bar) -> Quote:
         series, before = self.series, self._bar_before(bar.date)
         follows = before is not None and self._session_by(bar.date - _DAY) == before.date
-        base = before and (before.settlement if series.basis == "settlement" else before.close)
+        base = (before.settlement if series.basis == "settlement" else before.close) if before else None
         basis: Basis = series.basis
         ex_rights = bar.ex_rights
         if bar.reference is not None:

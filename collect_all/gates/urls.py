@@ -11,9 +11,13 @@ if TYPE_CHECKING:
 
 
 def is_trusted(url: str, trusted: Collection[str]) -> bool:
-    """A list entry is a registered domain, or a closed suffix such as gov.cn."""
+    """A list entry is a registered domain, a closed suffix such as gov.cn, or one host with the hosts under it."""
     host = plain_host(url)
-    return host is not None and any(name in trusted for name in domain_and_suffix(host) if name)
+    if host is None:
+        return False
+    suffix = domain_and_suffix(host)[1]
+    names = (host.split(".", depth)[-1] for depth in range(host.count(".") + 1))
+    return any(name in trusted for name in names if len(name) >= len(suffix))
 
 
 def plain_host(url: str) -> str | None:

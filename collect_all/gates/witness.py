@@ -37,11 +37,11 @@ class Witnesses:
 
     def _differences(self, row: Row, item: Item) -> list[str]:
         agrees = {
-            "title": one_line(field(row, "title")) == item.title,
+            "title": one_line(field(row, "title")) == one_line(item.title),
             "content": one_line(field(row, "content")) == one_line(item.content),
             "date": self._same_time(field(row, "date").strip(), item.published),
             "id": field(row, "id") in ("", item.id, _own_id(item)),
-            "publisher": one_line(field(row, "publisher")) in ("", item.publisher),
+            "publisher": one_line(field(row, "publisher")) in ("", one_line(item.publisher)),
         }
         return [name for name, same in agrees.items() if not same]
 
