@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from collect_all.base import clock
-from collect_all.base.errors import Refused
+from collect_all.base.errors import CollectAllError, Refused
 from collect_all.facts.record import FORMAT, require_known_format
 from collect_all.store.events import EVENT_TYPES, Event, FileKept
 from collect_all.store.files import digest, make_folder, sync_folder
@@ -92,6 +92,7 @@ class Ledger:
                 kept = self._objects.put(torn)
                 os.truncate(self.path, self._read_to)
                 self.append(FileKept(path=self.path.name, reason="a crash cut this record short", file_object=kept))
+                self._catch_up()
             fields = {
                 "format": FORMAT,
                 "seq": len(self._entries) + 1,
@@ -114,7 +115,10 @@ class Ledger:
 
     def _catch_up(self) -> bytes:
         """Reads what was appended since the last call. Returns an unfinished last line, which is no record."""
-        if not self.path.exists():
+        size = self.path.stat().st_size if self.path.exists() else 0
+        if size < self._read_to:
+            raise DamagedLedger(self.path, len(self._entries), "was removed while in use")
+        if size == self._read_to:
             return b""
         with self.path.open("rb") as file:
             file.seek(self._read_to)
@@ -138,4 +142,6 @@ class Ledger:
             raise DamagedLedger(self.path, number, "was changed")
         if entry.seq != number or entry.prev != self._head():
             raise DamagedLedger(self.path, number, "does not follow the one before: a record is missing or moved")
+        if entry.event not in EVENT_TYPES:
+            raise CollectAllError(f"Record {number} of {self.path} is of an unknown kind. Upgrade collect_all.")
         return entry
