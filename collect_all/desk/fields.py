@@ -44,6 +44,8 @@ def _word(text: str) -> str:
 
 
 def _zone(name: str) -> str:
+    if name == "localtime":
+        raise ValueError("'localtime' is not a time zone that every machine agrees on. Name one, as 'Asia/Shanghai'.")
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):

@@ -12,6 +12,13 @@ from collect_all.base.errors import UsageError, nearest
 from collect_all.base.text import decode
 
 MAX_FILE_BYTES = 1_000_000
+_PLAIN_WORDS = {
+    "missing": "this key is missing.",
+    "too_short": "this list must not be empty.",
+    "string_type": "this must be text, in quotes.",
+    "list_type": 'this must be a list: values in square brackets, as ["a"], or a table headed in [[double brackets]].',
+    "model_type": "this must be a table of keys and values.",
+}
 
 
 class Settings(BaseModel):
@@ -64,9 +71,7 @@ def _explain(detail: ErrorDetails, data: Any) -> str:
         valid = str(detail["ctx"]["expected"]).split("'")[1::2]
         message = f"'{detail['input']}' is not a valid value. {nearest(str(detail['input']), valid)}"
     else:
-        message = {"missing": "this key is missing.", "too_short": "this list must not be empty."}.get(
-            detail["type"], f"{detail['msg']}."
-        )
+        message = _PLAIN_WORDS.get(detail["type"], f"{detail['msg']}.")
     place = _place(detail["loc"], data)
     return f"{place}: {message}" if place else message
 
@@ -79,7 +84,7 @@ def _place(location: Sequence[str | int], data: Any) -> str:
             data = data[step] if isinstance(data, list) and step < len(data) else None
             name = data.get("id") or data.get("symbol") if isinstance(data, dict) else None
             place += f"[{name or step + 1}]"
-        else:
+        elif step != "[key]":  # pydantic's mark for a fault in the key itself
             data = data.get(step) if isinstance(data, dict) else None
             place += f".{step}"
     return place.removeprefix(".")
