@@ -6,14 +6,15 @@ from datetime import date
 from decimal import Decimal
 
 from collect_all.base.text import excerpt
+from collect_all.desk.model import Instrument
+from collect_all.desk.wording import Wording
 from collect_all.facts.prices import Quote, rounded
+from collect_all.verify.content import collapsed
 
 FIGURE_COLUMNS = ("close", "change", "percent", "5d", "1m")
 _CELL = re.compile(r"([+-]?[0-9]{1,15}(?:\.[0-9]{1,8})?)(%?)(\*?)")
 _NUMBER = re.compile(r"([+-]?)(\d+(?:\.\d+)?)(%?)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_RISE = re.compile(r"[涨升↑▲]|\b(up|rose|gained|higher)\b", re.IGNORECASE)
-_FALL = re.compile(r"[跌降贬↓▼]|\b(down|fell|lost|lower)\b", re.IGNORECASE)
 
 
 def holds_figure(cells: Mapping[str, str]) -> bool:
@@ -51,31 +52,42 @@ def row_faults(cells: Mapping[str, str], quote: Quote) -> Iterator[str]:
             yield f"its {column} cell says “{excerpt(cells[column])}”, and {quote.source} gives {given}"
 
 
-def key_point_faults(text: str, name: str, unit: str, quote: Quote) -> Iterator[str]:
-    if name not in text:
-        yield "its key point does not name it"
-    # A name or a unit may hold digits, or a word such as 涨.
-    for label in filter(None, (name, quote.symbol, unit)):
-        text = text.replace(label, " ")
-    dates = {day.isoformat() for day in (quote.date, quote.base_date) if day}
-    for printed in set(_ISO_DATE.findall(text)) - dates:
-        yield f"its key point is dated {printed}, and the price is that of {quote.date}"
-    numbers = _NUMBER.findall(_ISO_DATE.sub(" ", text))
-    percents = [Decimal(digits) for _, digits, mark in numbers if mark]
-    amounts = {Decimal(digits) for _, digits, mark in numbers if not mark}
-    if quote.close not in amounts or amounts - {quote.close, abs(quote.change or quote.close)}:
-        yield f"its key point says “{excerpt(text)}”, and {quote.source} gives a close of {quote.close:f}"
-    signs = {sign for sign, _, _ in numbers if sign}
-    signs |= {sign for sign, words in (("+", _RISE), ("-", _FALL)) if words.search(text)}
-    if quote.percent is None:
-        agrees = not percents
-    else:
-        agrees = percents == [abs(quote.percent)] and (
-            not quote.percent or signs == {"-" if quote.percent < 0 else "+"}
-        )
-    if not agrees:
-        given = "no change" if quote.percent is None else f"a change of {quote.percent:+f}%"
-        yield f"its key point says “{excerpt(text)}”, and {quote.source} gives {given}"
+def mislabelled(say: Wording, group: str, key: str, printed: str) -> bool:
+    """Only another key's label counts as wrong, because a desk may have reworded its labels since it printed."""
+    labels = {collapsed(phrase) for name, phrase in say.phrases.items() if name.startswith(f"{group}.")}
+    return printed != collapsed(say.name_of(group, key)) and printed in labels
+
+
+def label_faults(cells: Mapping[str, str], instrument: Instrument, quote: Quote, say: Wording) -> Iterator[str]:
+    unit, basis = cells.get("unit"), cells.get("basis")
+    own_unit = collapsed(instrument.unit or "")
+    if unit is not None and (unit != own_unit if own_unit else mislabelled(say, "unit", quote.unit, unit)):
+        yield f"its unit is “{excerpt(unit)}”, and the price is in {own_unit or quote.unit}"
+    if basis is not None and quote.base is not None:
+        dates = [quote.base_date.isoformat()] if quote.base_date else []
+        if _ISO_DATE.findall(basis) != dates or mislabelled(say, "basis", quote.basis, basis):
+            yield f"its basis is “{excerpt(basis)}”, and the change is against the {quote.base_date or quote.basis}"
+
+
+def key_point_faults(text: str, instrument: Instrument, quote: Quote, say: Wording) -> Iterator[str]:
+    said = f"its key point says “{excerpt(text, 80)}”, and"
+    if (name := collapsed(instrument.name)) not in text:
+        yield f"{said} does not name it"
+    if set(_ISO_DATE.findall(text)) - {day.isoformat() for day in (quote.date, quote.base_date) if day}:
+        yield f"{said} the price is that of {quote.date}"
+    # A name, a unit or the desk's own wording may hold digits that are no figure.
+    text = _ISO_DATE.sub(" ", text.replace(name, " ", 1))
+    if instrument.unit:
+        text = re.sub(rf"(?<=\d) ?{re.escape(collapsed(instrument.unit))}", " ", text, count=1)
+    fixed = " ".join(phrase for key, phrase in say.phrases.items() if key.startswith(("key_point.", "basis.")))
+    allowed = {quote.close, quote.change, *(Decimal(digits) for _, digits, _ in _NUMBER.findall(fixed))}
+    numbers = _NUMBER.findall(text)
+    amounts = {Decimal(sign + digits) for sign, digits, mark in numbers if not mark}
+    if quote.close not in amounts or amounts - allowed:
+        yield f"{said} {quote.source} gives a close of {quote.close:f}"
+    percents = [Decimal(sign + digits) for sign, digits, mark in numbers if mark]
+    if percents != ([] if quote.percent is None else [quote.percent]):
+        yield f"{said} {quote.source} gives {'no change' if quote.percent is None else f'{quote.percent:+f}%'}"
 
 
 def series_faults(series: Mapping[date, Decimal], quote: Quote) -> Iterator[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from collect_all.base.text import excerpt
+from collect_all.base.text import excerpt, printable
 from collect_all.desk.model import PriceBatch
 from collect_all.desk.rules import first_match
+from collect_all.desk.wording import Wording
 from collect_all.facts.edition import Paragraph, Table
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import Found, Grid, Picture, Text, collapsed, text_of
+from collect_all.verify.figures import mislabelled
 from collect_all.verify.text import HEADINGS
 
 _NEEDED_COLUMNS = ("name", "date", "close", "change", "percent")
@@ -28,7 +30,7 @@ def verify_sections(case: Case, verdict: Verdict) -> None:
             verdict.add("missing_section", f"The section “{batch.title}” is missing.", batch.id)
     everything = "".join(text_of(case.document.body).split())
     for key in ("analyst", "licence", "risk_notice", "disclaimer"):
-        if "".join((getattr(report, key) or "").split()) not in everything:
+        if "".join(printable(getattr(report, key) or "").split()) not in everything:
             verdict.add("missing_section", f"The desk's {key} is missing.", subject=key)
 
 
@@ -57,14 +59,19 @@ def verify_heading_order(case: Case, verdict: Verdict) -> None:
 def verify_tables(case: Case, verdict: Verdict) -> None:
     for batch in case.day.desk.prices:
         tables = [(table, grid) for table, grid in case.pairing.tables() if grid and table.batch == batch.id]
-        faults = list(_table_faults(batch, *tables[0])) if len(tables) == 1 else ["is missing or repeated"]
+        faults = (
+            list(_table_faults(batch, *tables[0], case.day.wording)) if len(tables) == 1 else ["is missing or repeated"]
+        )
         for fault in faults:
             verdict.add("table_shape", f"The table of “{batch.title}” {fault}.", batch.id)
 
 
-def _table_faults(batch: PriceBatch, table: Table, grid: Grid) -> Iterator[str]:
+def _table_faults(batch: PriceBatch, table: Table, grid: Grid, say: Wording) -> Iterator[str]:
     if lacking := [key for key in (*_NEEDED_COLUMNS, *batch.columns) if key not in table.columns]:
         yield f"lacks the column {', '.join(lacking)}"
+    for key, label in zip(table.columns, grid.rows[0] if grid.rows else (), strict=False):
+        if mislabelled(say, "column", key, label.text):
+            yield f"heads its {key} column “{label.text}”"
     if len(grid.rows) != len(batch.instruments) + 1:
         yield f"has {len(grid.rows)} rows, and needs a header and {len(batch.instruments)} more"
     if uneven := [number for number, row in enumerate(grid.rows, 1) if len(row) != len(table.columns)]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from collect_all.desk.model import Instrument
+from collect_all.desk.wording import Wording
 from collect_all.facts.edition import Chart
 from collect_all.facts.prices import Gap, Price, Quote
 from collect_all.verify import figures
@@ -19,6 +20,7 @@ class _Printed:
     batch: str
     instrument: Instrument
     recorded: Price | None
+    wording: Wording
     rows: list[dict[str, str]] = field(default_factory=list)  # cells by column
     key_points: list[str] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
@@ -34,10 +36,9 @@ class _Printed:
     def faults(self, quote: Quote) -> Iterator[str]:
         for row in self.rows:
             yield from figures.row_faults(row, quote)
+            yield from figures.label_faults(row, self.instrument, quote, self.wording)
         for text in self.key_points:
-            yield from figures.key_point_faults(
-                text, collapsed(self.instrument.name), self.instrument.unit or "", quote
-            )
+            yield from figures.key_point_faults(text, self.instrument, quote, self.wording)
         for chart in self.charts:
             yield from figures.series_faults(chart.series, quote)
 
@@ -67,7 +68,8 @@ def _gather(case: Case, verdict: Verdict) -> dict[Key, _Printed]:
         ]
         for instrument in batch.instruments:
             own = [row for row in rows if row.get("name") == collapsed(instrument.name)]
-            printed[batch.id, instrument.symbol] = _Printed(batch.id, instrument, recorded.get(instrument.symbol), own)
+            price = recorded.get(instrument.symbol)
+            printed[batch.id, instrument.symbol] = _Printed(batch.id, instrument, price, case.day.wording, own)
 
     def owner(batch_id: str | None, symbol: str | None) -> _Printed | None:
         found = printed.get((batch_id or "", symbol or ""))
@@ -98,7 +100,7 @@ def _verify_presence(each: _Printed, verdict: Verdict) -> None:
     elif not each.has_figures:
         if instrument.required and each.rows:
             each.report(verdict, "price_mismatch", "its row has no figure, and the price is required")
-    elif instrument.chart and not each.charts and len(each.recorded.history) > 1:
+    elif instrument.chart and not each.charts:
         each.report(verdict, "image_missing", "the desk asks for a chart, and there is none")
 
 
