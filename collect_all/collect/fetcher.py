@@ -102,13 +102,15 @@ class Fetcher:
 
         def page_back() -> None:
             seen: set[str] = set()
+            stalls = 0  # one page of nothing new can be a burst of flashes that pushed the pages back
             for page in islice(wire.pages(asker.get, window), MAX_WIRE_PAGES):
                 pages[name := digest(asker.bodies[-1])] = page
                 self.archive.remember(wire.id, name, page)
                 ids = {item.id for item in page.listed}
                 # By the last item, because a wire may pin an old one to the top of a page.
                 last = next((item.published for item in reversed(page.listed) if item.published), None)
-                if ids <= seen or (last and last < window.start):
+                stalls = stalls + 1 if ids <= seen else 0
+                if stalls > 1 or (last and last < window.start):
                     return
                 seen |= ids
 

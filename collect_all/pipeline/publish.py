@@ -36,7 +36,7 @@ def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
         verdict = draft.verify()
         if verdict.ok:
             return draft.release()
-        for finding in verdict.findings:
+        for finding in {(each.rule, each.subject): each for each in reversed(verdict.findings)}.values():
             say(f"lock 2: {finding.rule}: {finding.message}")
         if round_number == MAX_ROUNDS or not _mendable(verdict):
             break

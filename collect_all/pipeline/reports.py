@@ -15,8 +15,8 @@ def report_path(day: Day) -> Path:
 def inputs_of(day: Day) -> str:
     """A hash of all that the report is made from."""
     checkpoints = [standing and standing.object for standing in map(day.standing, day.desk.batches)]
-    rules = day.rules.model_dump(mode="json", exclude={"news"})
-    return digest(json.dumps([checkpoints, day.public_desk(), rules, day.wording.phrases], sort_keys=True).encode())
+    overrides = day.workspace.overrides("validators/*.toml") | day.workspace.overrides("templates/wording/*.toml")
+    return digest(json.dumps([checkpoints, day.public_desk(), overrides], sort_keys=True, default=str).encode())
 
 
 def published_report(day: Day) -> Path | None:

@@ -64,7 +64,7 @@ class Day:
         declared = {name: source for name, source in self.public_desk()["sources"].items() if name in batch.sources}
         settings: list[Any] = [batch.model_dump(mode="json", exclude_defaults=True), declared, str(self.desk.zone)]
         if isinstance(batch, NewsBatch):
-            settings.append(self.rules.news.model_dump(exclude={"trusted_domains"}))
+            settings.append(self.workspace.overrides("validators/news.toml"))
             settings.append(sorted(self.desk.report.trusted_domains))
         else:
             closed = {each.market: closed_days_of(each.market, self.desk.closed_days) for each in batch.instruments}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from collect_all.base.errors import UsageError, nearest
 from collect_all.desk.model import Desk, Instrument
@@ -24,6 +25,10 @@ class Workspace:
     rules: Rules
     wording: Wording
     sources: Sources
+
+    def overrides(self, pattern: str) -> dict[str, dict[str, Any]]:
+        """The workspace's own validators or templates. Only these are hashed, so an upgrade reopens no day."""
+        return {path.relative_to(self.root).as_posix(): read_toml(path) for path in sorted(self.root.glob(pattern))}
 
     def require_known_markets(self) -> None:
         """Apart from loading, because the list of markets costs an import of pandas."""

@@ -1,0 +1,27 @@
+import pytest
+from support.desk import SimulatedDesk
+from support.documents import rows_of, text_of
+from support.recordings import needs_recordings, replay_desk, replay_module
+
+pytestmark = needs_recordings
+
+RIGHT_ON_08_19 = {
+    "上证指数": {"3894.42", "-2.40%"},
+    "宁德时代": {"389.00", "-1.83%"},
+    "碳酸锂2701": {"150660", "-3.01%"},
+    "美元兑人民币中间价": {"6.7854", "-0.0051"},
+    "特斯拉": {"2026-08-18", "336.87", "-0.72%"},
+}
+
+
+@pytest.mark.parametrize("day", ["2026-08-18", "2026-08-19", "2026-08-20", "2026-08-21"])
+def test_each_recorded_day_gives_a_verified_report(tmp_path, day):
+    with replay_module().Replay() as replay:
+        (tmp_path / "desk.toml").write_text(replay_desk(replay.url), encoding="utf-8")
+        result = SimulatedDesk(tmp_path, replay).cli("rerun", "--all", "--json", "--date", day)
+    assert result.code == 0, result.stdout
+    rows = rows_of(result.json["report"])
+    assert rows["宁德时代"][1] == day
+    assert all(title in text_of(result.json["report"]) for title in ("锂资源", "电池与储能", "新能源汽车", "光伏"))
+    if day == "2026-08-19":
+        assert {name: right & set(rows[name]) for name, right in RIGHT_ON_08_19.items()} == RIGHT_ON_08_19
