@@ -7,7 +7,7 @@ from io import BytesIO
 
 from collect_all.report.look import ACCENT, MUTED, RULE, TEXT_WIDTH_CM
 
-_HEIGHT_CM = 3.3
+_HEIGHT_CM = 3.2
 _DATE_LABELS = 7
 
 
@@ -36,7 +36,7 @@ def trend_png(series: Mapping[date, Decimal]) -> bytes:
     )
     ticks = range(last, -1, -(last // _DATE_LABELS + 1))
     axes.set_xticks(ticks, [f"{days[tick]:%m-%d}" for tick in ticks])
-    axes.locator_params(axis="y", nbins=4)
+    axes.locator_params(axis="y", nbins=5, min_n_ticks=3)
     axes.ticklabel_format(axis="y", style="plain", useOffset=False)
     axes.tick_params(length=0, labelsize=7, labelcolor=f"#{MUTED}")
     axes.grid(axis="y", color=f"#{RULE}", linewidth=0.4)

@@ -130,7 +130,8 @@ def _closing(material: Material, selection: Selection) -> str:
     counts["repost"] = sum(len(story.reposts) for story in selection.stories)
     kept = {item.id for checkpoint in material.checkpoints.values() for item in checkpoint.items}
     drops = [drop for batch in material.day.desk.news for drop in material.standing[batch.id].checkpoint.drops]
-    counts["dropped"] = len({drop.subject for drop in drops} - kept)
+    rules = {drop.subject: drop.rule for drop in drops if drop.subject not in kept}
+    counts.update("wrong_date" if rule == "wrong_date" else "dropped" for rule in rules.values())
     kept_out = [say(f"kept_out.{reason}", count=number) for reason, number in counts.most_common() if number]
     words = [say("closing.printed", count=len(selection.stories))] if material.day.desk.news else []
     if kept_out:

@@ -125,7 +125,9 @@ def _chart(line: PriceLine, quote: Quote, day: Day, number: int) -> Iterator[Blo
         start=min(quote.history),
         end=max(quote.history),
     )
-    yield paragraph("caption", say("chart.caption", number=number, description=description), batch=line.batch.id)
+    ex_rights = quote.ex_rights or any(period and period.ex_rights for period in (quote.week, quote.month))
+    caption = say("chart.caption", number=number, description=description)
+    yield paragraph("caption", caption, say("chart.unadjusted") if ex_rights else "", batch=line.batch.id)
     yield Chart(
         batch=line.batch.id,
         symbol=quote.symbol,

@@ -83,6 +83,8 @@ def _add_chart(document: Document, chart: Chart, png: bytes) -> None:
     write(paragraph, "chart")
     picture = paragraph.add_run().add_picture(BytesIO(png), width=Cm(TEXT_WIDTH_CM))
     picture._inline.docPr.set("descr", chart.description)
+    for side in "TBLR":  # LibreOffice pads a picture that names no distance, which pushes it into the margin
+        picture._inline.set(f"dist{side}", "0")
 
 
 def _saved(document: Document) -> bytes:

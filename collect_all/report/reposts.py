@@ -1,4 +1,4 @@
-"""Which items tell the same story. `same_story` is the only judge; `fold_reposts` takes any other."""
+"""Which items tell the same story. `same_story` is the judge, and `fold_reposts` accepts another in its place."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -14,12 +14,16 @@ SameStory = Callable[[Item, Item], bool]
 
 _NEAR_TITLE = 0.8
 _CONTAINED_TEXT = 0.7
+_REWRITTEN_TEXT = 0.4
+_TELLING_FIGURES = 3
 _FEWEST_PAIRS = 8  # a shorter text is contained in too much to prove anything
 
 # A Chinese character is a token, and so is a whole Latin word: any two English texts share most pairs of letters.
 _TOKEN = re.compile(r"[\u3400-\u9fff]|\d+(?:\.\d+)?|[^\W\d_\u3400-\u9fff]+")
 _DATE_OR_CODE = re.compile(r"\d{4}年|\d{1,2}月(?:\d{1,2}日)?|\(\d{5,6}(?:\.[a-z]{2})?\)")
 _FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_RISE = re.compile(r"涨|增持|上调|\b(?:rises?|gains?|raises?)\b")
+_FALL = re.compile(r"跌|减持|下调|\b(?:falls?|drops?|cuts?)\b")
 _SPEAKER = re.compile(r"([^:,]{2,20}):")
 
 Pairs = frozenset[tuple[str, str]]
@@ -32,32 +36,43 @@ class _Profile:
     title_figures: frozenset[Decimal]
     figures: frozenset[Decimal]
     subject: str
+    direction: int  # of the title: 1 up, -1 down, 0 neither or both
     words: str
 
 
 def same_story(one: Item, other: Item) -> bool:
     a, b = _profile(one), _profile(other)
+    shared_text = _containment(a.body, b.body)
+    # Each wire writes up one company's results in its own words, but with the same figures.
+    rewritten = a.subject == b.subject and len(a.figures & b.figures) >= _TELLING_FIGURES
     alike = (
         one.folded_title == other.folded_title
         or _containment(a.title, b.title) >= _NEAR_TITLE
-        or _containment(a.body, b.body) >= _CONTAINED_TEXT
+        or shared_text >= (_REWRITTEN_TEXT if rewritten else _CONTAINED_TEXT)
     )
-    return alike and not _figures_conflict(a, b) and not _subjects_differ(a, b)
+    return alike and not contradict(one, other)
+
+
+def contradict(one: Item, other: Item) -> bool:
+    """Whether two items, however alike, state different facts."""
+    a, b = _profile(one), _profile(other)
+    return _figures_conflict(a, b) or _subjects_differ(a, b) or {a.direction, b.direction} == {1, -1}
 
 
 def fold_reposts(items: Iterable[Item], same: SameStory = same_story) -> list[list[Item]]:
-    """Groups of versions, the fullest first in each.
-
-    Groups are never joined, so that a short flash which two stories both quote does not make them one.
-    """
+    """Groups of versions, the fullest first in each."""
     groups: list[list[Item]] = []
     for item in sorted(items, key=fullest_first):
-        home = next((group for group in groups if any(same(item, member) for member in group)), None)
-        if home is None:
-            groups.append([item])
-        else:
-            home.append(item)
-    return groups
+        home, *others = [group for group in groups if any(same(item, member) for member in group)] or [[]]
+        if not home:
+            groups.append(home)
+        # A short flash that two stories both quote makes them one only if they agree with each other.
+        for group in others:
+            if not any(contradict(one, other) for one in home for other in group):
+                groups.remove(group)
+                home.extend(group)
+        home.append(item)
+    return [sorted(group, key=fullest_first) for group in groups]
 
 
 def fullest_first(item: Item) -> tuple[bool, int, str]:
@@ -72,6 +87,7 @@ def _profile(item: Item) -> _Profile:
         title_figures=_figures(item.folded_title),
         figures=_figures(fold(f"{item.title} {item.body}")),
         subject=_subject(item.folded_title),
+        direction=bool(_RISE.search(item.folded_title)) - bool(_FALL.search(item.folded_title)),
         words="".join(_TOKEN.findall(item.folded_text)),
     )
 

@@ -66,14 +66,14 @@ LOOKS = {
 }
 TABLE_STYLE = "PriceTable"
 _BULLETS = 1
-_LANGUAGES = {"zh": "zh-CN", "en": "en-GB"}
 
 
 def install_styles(document: Document, report: Report) -> None:
     """Replaces python-docx's own, whose theme fonts would override the East Asian font."""
     latin, east_asian = quoteattr(report.font), quoteattr(report.east_asian_font)
     fonts = f"<w:rFonts w:ascii={latin} w:hAnsi={latin} w:eastAsia={east_asian} w:cs={latin}/>"
-    language = f'<w:lang w:val="{_LANGUAGES[report.language]}" w:eastAsia="zh-CN"/>'
+    # Latin text marked as Chinese would be broken anywhere, even inside a figure.
+    language = '<w:lang w:val="en-GB" w:eastAsia="zh-CN"/>'
     up, down = (RED, GREEN) if report.language == "zh" else (GREEN, RED)
     characters = {
         "Strong": "<w:b/>",
