@@ -19,7 +19,7 @@ def trend_png(series: Mapping[date, Decimal]) -> bytes:
     closes = [float(series[day]) for day in days]
     last, accent = len(days) - 1, f"#{ACCENT}"
     figure = Figure(figsize=(TEXT_WIDTH_CM / 2.54, _HEIGHT_CM / 2.54), dpi=200)
-    axes = figure.add_axes((0.065, 0.16, 0.855, 0.8))
+    axes = figure.add_axes((0.075, 0.16, 0.84, 0.8))
     axes.plot(closes, color=accent, linewidth=1.3, marker="o", markersize=3.5, markevery=[last])
     axes.margins(x=0.01, y=0.15)
     floor = axes.get_ylim()[0]
