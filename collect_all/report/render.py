@@ -40,6 +40,8 @@ def render(edition: Edition, day: Day) -> bytes:
             _add_chart(document, block, day.store.objects.get(block.image_object))
         else:
             write(document.add_paragraph(), block.role, *block.spans)
+    # The closing line alone would make a last page of nothing.
+    document.paragraphs[-2].paragraph_format.keep_with_next = True
     return _saved(document)
 
 

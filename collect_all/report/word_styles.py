@@ -49,13 +49,13 @@ LOOKS = {
     ),
     "key_point": Look("Key Point", 9.5, 17, fill=TINT, bullet=True),
     "story_title": Look("Story Title", 10, 15, before=4, after=1, bold=True, keep_with_next=True),
-    "story_lead": Look("Story Lead", 9.5, 14.5, align="both", keep_with_next=True),
+    "story_lead": Look("Story Lead", 9, 14, align="both", keep_with_next=True),
     "story_source": Look("Story Source", 8, 12, before=1, after=3, colour=MUTED),
     "caption": Look(
         "caption", 8.5, 13, before=3, after=1, colour=ACCENT, bold=True, keep_with_next=True, built_in=True
     ),
     "source_line": Look("Source Line", 7.5, 11, before=3, after=2, colour=MUTED),
-    "body": Look("Body Text", 9.5, 14.5, after=4, built_in=True),
+    "body": Look("Body Text", 9, 14, after=4, built_in=True),
     "note": Look("Note", 8.5, 13, after=2),
     "closing": Look("Audit Line", 7, 10, before=10, colour=MUTED, border=("top", 0.5, RULE)),
     "chart": Look("Chart", 9.5, None, after=2, align="center"),

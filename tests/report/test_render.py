@@ -59,6 +59,7 @@ def test_the_page_is_a4_with_real_headings_and_page_numbers(rendered):
     assert section.header.paragraphs[0].text == edition.header
     assert section.footer.paragraphs[0]._p.xpath("w:fldSimple/@w:instr") == ["PAGE", "NUMPAGES"]
     assert document.core_properties.identifier == "2026-08-19"
+    assert document.paragraphs[-2].paragraph_format.keep_with_next
     assert [bool(row._tr.xpath("w:trPr/w:tblHeader")) for row in document.tables[0].rows] == [True] + [False] * 4
 
 
