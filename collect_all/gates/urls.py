@@ -9,15 +9,20 @@ from urllib.parse import urlsplit
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+_CLOSED_SUFFIXES = ("gov", "mil", "example", "test", "internal", "local", "lan", "corp")
+
 
 def is_trusted(url: str, trusted: Collection[str]) -> bool:
     """A list entry is a registered domain, a closed suffix such as gov.cn, or one host with the hosts under it."""
     host = plain_host(url)
     if host is None:
         return False
-    suffix = domain_and_suffix(host)[1]
-    names = (host.split(".", depth)[-1] for depth in range(host.count(".") + 1))
-    return any(name in trusted for name in names if len(name) >= len(suffix))
+    return any(host.split(".", depth)[-1] in trusted for depth in range(host.count(".") + 1))
+
+
+def is_open_suffix(name: str) -> bool:
+    """Whether anyone may register under it, as under com.cn. Such a name cannot be trusted."""
+    return domain_and_suffix(name)[1] == name and name.split(".")[0] not in _CLOSED_SUFFIXES
 
 
 def plain_host(url: str) -> str | None:
@@ -45,5 +50,4 @@ def _extractor() -> "TLDExtract":
     from tldextract import TLDExtract
 
     # The bundled suffix list, never a download. The extra suffixes serve feeds inside a company.
-    private = ("example", "test", "internal", "local", "lan", "corp")
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=private)
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=_CLOSED_SUFFIXES)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from collect_all.base.text import fold
 from collect_all.desk.model import NewsBatch
 from collect_all.desk.rules import Rules
 from collect_all.facts.edition import Entry, LeftOut
 from collect_all.facts.news import Item
 from collect_all.report.kinds import Kind, kind_of
+from collect_all.report.lead import lead_of
 from collect_all.report.reposts import SameStory, fold_reposts, same_story
 
 _PLACE: dict[Kind, int] = {"story": 0, "roundup": 1, "promotion": 2, "intraday": 3}
@@ -44,6 +46,10 @@ class Story:
         """The keyword behind each mention in the printed version."""
         return self.batch.topic.hits(self.item.folded_text)
 
+    def mentions_in_passing(self, lead_characters: int) -> bool:
+        """The reader would see no keyword: none is in the title, and none in the opening."""
+        return not self.title_hit and not self.batch.topic.hits(fold(lead_of(self.item, lead_characters) or ""))
+
     @property
     def latest(self) -> float:
         return max((version.published.timestamp() for version in self.versions if version.published), default=0)
@@ -79,7 +85,7 @@ def select(
     stories = [_placed(group, batches, pool, rules) for group in _groups(pool, rules, same)]
     sections: dict[str, list[Story]] = {}
     for batch in batches:
-        ranked = sorted((story for story in stories if story.batch is batch), key=_rank)
+        ranked = sorted((story for story in stories if story.batch is batch), key=lambda story: _rank(story, rules))
         superseded = list(_superseded(ranked))
         current = [story for story in ranked if story not in superseded]
         sections[batch.id] = current[: batch.max_items]
@@ -121,12 +127,13 @@ def _placed(group: list[Item], batches: Sequence[NewsBatch], pool: Pool, rules: 
     return max(candidates, key=lambda story: (story.title_hit, len(story.keywords)))
 
 
-def _rank(story: Story) -> tuple[int, bool, int, bool, int, float, str]:
+def _rank(story: Story, rules: Rules) -> tuple[int, bool, bool, int, bool, int, float, str]:
     flagged = any(version.important for version in story.versions)
     mentions = len(story.keywords)
     return (
         _PLACE[story.kind],
         not story.title_hit,
+        story.mentions_in_passing(rules.stories.lead_characters),
         -len(story.wires),
         not flagged,
         -mentions,

@@ -11,7 +11,7 @@ from collect_all.desk.rules import Rules, load_rules
 from collect_all.desk.settings import mistakes, read_toml, validated
 from collect_all.desk.wording import Wording, load_wording
 from collect_all.gates.prices import questions
-from collect_all.gates.urls import plain_host
+from collect_all.gates.urls import is_open_suffix, plain_host
 from collect_all.sources.calendars import known_markets
 from collect_all.sources.registry import BUILT_IN, Sources
 
@@ -55,6 +55,8 @@ def load_workspace(root: Path) -> Workspace:
     if problems := list(_problems(desk, sources)):
         raise mistakes(DESK_FILE, problems)
     rules = load_rules(root)
+    if (root / "validators/news.toml").exists() and (problems := list(_domain_problems(rules.news.trusted_domains))):
+        raise mistakes("validators/news.toml", problems)
     news = rules.news.model_copy(update={"trusted_domains": rules.news.trusted_domains + desk.report.trusted_domains})
     wording = load_wording(root, desk.report.language)
     return Workspace(root, desk, rules.model_copy(update={"news": news}), wording, sources)
@@ -64,9 +66,7 @@ def _problems(desk: Desk, sources: Sources) -> Iterator[str]:
     for source in BUILT_IN:
         if source.id in desk.sources:
             yield f"sources.{source.id}: a built-in source has this id. Choose another."
-    for domain in desk.report.trusted_domains:
-        if plain_host(f"https://{domain}") != domain:
-            yield f"report.trusted_domains: '{domain}' is not a bare domain, such as 'example.com'."
+    yield from (f"report.trusted_domains: {problem}" for problem in _domain_problems(desk.report.trusted_domains))
     for news in desk.news:
         for source_id in news.sources:
             if source_id not in sources.news:
@@ -76,6 +76,14 @@ def _problems(desk: Desk, sources: Sources) -> Iterator[str]:
         for instrument in prices.instruments:
             for problem in instrument_problems(instrument, sources):
                 yield f"prices[{prices.id}].instruments[{instrument.symbol}]: {problem}"
+
+
+def _domain_problems(domains: list[str]) -> Iterator[str]:
+    for domain in domains:
+        if plain_host(f"https://{domain}") != domain:
+            yield f"'{domain}' is not a bare domain, such as 'example.com'."
+        elif is_open_suffix(domain):
+            yield f"anyone can register a name under '{domain}'. List each publisher's own domain."
 
 
 def instrument_problems(instrument: Instrument, sources: Sources) -> Iterator[str]:

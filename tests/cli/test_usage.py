@@ -16,6 +16,7 @@ from collect_all.workspace.folder import load_workspace
             'keyword = ["光伏"]',
             "news[solar].keyword: unknown key. Did you mean 'keywords'?",
         ),
+        ('["example.com"]', '["com.cn"]', "anyone can register a name under 'com.cn'"),
         ('source = "cfets"', 'source = "cfet"', "Did you mean 'cfets'?"),
         ('market = "XNYS"', 'market = "XNYZ"', "instruments[ZVZZT].market: unknown market 'XNYZ'. Did you mean"),
     ],

@@ -70,3 +70,10 @@ def test_a_desk_may_ask_for_roundups_and_they_swallow_no_story(choose, item):
     selection = choose([digest, story], [digest], roundups=True)
     assert printed(selection) == [story, digest]
     assert printed(selection, "battery") == []
+
+
+def test_a_keyword_that_the_reader_would_not_see_ranks_below_one_in_the_lead(choose, item):
+    long_text = "青岚保险上半年保费收入稳步增长，各项业务均好于去年同期。" * 8 + "公司也承保碳酸锂项目。"
+    in_passing = [item("青岚保险发布半年报", long_text, source=source) for source in ("cls", "ths")]
+    in_lead = item("云岭设备订单饱满", "云岭设备的碳酸锂结晶器订单已排至明年。")
+    assert printed(choose([*in_passing, in_lead])) == [in_lead, in_passing[0]]
