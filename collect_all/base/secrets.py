@@ -1,7 +1,7 @@
 """Keeps credentials out of the archive, the ledger and error messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
 HIDDEN = "REDACTED"
@@ -17,6 +17,11 @@ def secrets_in(url: str) -> list[str]:
     parts = urlsplit(url)
     found = [*_CREDENTIAL.findall(parts.query), parts.password or ""]
     return [form for value in found if value for form in {value, unquote(value)}]
+
+
+def environment_secrets(environment: Mapping[str, str]) -> list[str]:
+    """The values of variables that are named like credentials."""
+    return [value for name, value in environment.items() if re.search("KEY|TOKEN|SECRET|PASSW|WEBHOOK", name.upper())]
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

@@ -1,9 +1,11 @@
 """The commands and their flags. A handler is named as `module.function` within this package."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
 from pathlib import Path
 
+from collect_all.collect.turn import DATE_VARIABLE
 from collect_all.desk.fields import parse_date
 
 _EXIT_CODES = "Exit codes: 0 done, 2 bad usage or configuration, 3 refused or withheld, 1 anything else."
@@ -23,7 +25,8 @@ def parser() -> ArgumentParser:
         command.set_defaults(handler=handler)
         command.add_argument("--json", action="store_true", help="print one JSON object")
         if dated:
-            command.add_argument("--date", type=_date, metavar="YYYY-MM-DD", help="default: today in the desk's zone")
+            default = os.environ.get(DATE_VARIABLE)
+            command.add_argument("--date", type=_date, default=default, metavar="YYYY-MM-DD", help="default: today")
         return command
 
     init = add("init", "setup.init", "make a workspace with a starter desk", dated=False)
@@ -51,6 +54,7 @@ def parser() -> ArgumentParser:
     save.add_argument("--set-aside", type=_set_aside, nargs="+", action="extend", default=[], metavar="ID=REASON")
     give_up = add("give-up", "agent.give_up", "agent: end the open batch as failed")
     give_up.add_argument("--reason", type=_words, required=True, metavar="TEXT")
+    add("mcp", "agent.mcp", "agent: serve the same four verbs over MCP, on standard input and output")
     return root
 
 

@@ -1,13 +1,16 @@
 """The `collect_all` command. Each command imports only what it needs, so the quick ones stay quick."""
 
 import io
+import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from collect_all.base.errors import CollectAllError
+from collect_all.base.errors import CollectAllError, Refused
 from collect_all.cli.arguments import parser
 from collect_all.cli.reply import Reply, failure
+from collect_all.collect.turn import TOKEN_VARIABLE
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,7 +23,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(stop.code or 0)
     module, _, function = arguments.handler.partition(".")
     try:
-        reply: Reply = getattr(import_module(f"collect_all.cli.{module}"), function)(arguments)
+        if os.environ.get(TOKEN_VARIABLE) and module != "agent":
+            raise Refused("analyst_only", "That is the analyst's command. Use next, fetch, save and give-up.")
+        with warnings.catch_warnings(action=None if sys.warnoptions else "ignore"):  # libraries' are not the user's
+            reply: Reply = getattr(import_module(f"collect_all.cli.{module}"), function)(arguments)
     except CollectAllError as error:
         reply = failure(error)
     except OSError as error:

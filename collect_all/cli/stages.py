@@ -8,7 +8,7 @@ from collect_all.cli.reply import Reply, exit_code, finding_fields, finding_line
 from collect_all.collect.status import statuses
 from collect_all.pipeline.flow import run_flow
 from collect_all.pipeline.orchestrator import orchestrating
-from collect_all.pipeline.outcome import Outcome, command
+from collect_all.pipeline.outcome import Outcome, command, cutoff_advice
 from collect_all.workspace.day import Day
 
 
@@ -39,7 +39,9 @@ def rerun(arguments: Namespace) -> Reply:
 
 
 def _reply(day: Day, outcome: Outcome) -> Reply:
-    if outcome.report:
+    if outcome.published_before:
+        lines = [f"Already published, and not checked again: {outcome.report}"]
+    elif outcome.report:
         lines = [f"Verified report: {outcome.report}"]
     elif outcome.ok:
         lines = [f"Every batch is collected. Next: {command(day, 'publish')}"]
@@ -53,4 +55,4 @@ def _reply(day: Day, outcome: Outcome) -> Reply:
         "findings": finding_fields(outcome.findings),
         "next": outcome.next_commands,
     }
-    return Reply(lines, fields, exit_code(outcome.ok))
+    return Reply(lines + cutoff_advice(day), fields, exit_code(outcome.ok))

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from collect_all.cli.context import day_of
 from collect_all.cli.reply import Reply, finding_fields, finding_lines
 from collect_all.collect.status import BatchStatus, statuses
-from collect_all.pipeline.outcome import command, unfinished
+from collect_all.pipeline.outcome import command, cutoff_advice, unfinished
 from collect_all.pipeline.reports import current_report, published_report
 from collect_all.store.events import Published, Withheld
 from collect_all.store.progress import progress_of
@@ -38,7 +38,7 @@ def status(arguments: Namespace) -> Reply:
         "findings": finding_fields(withheld),
         "next": steps,
     }
-    return Reply(lines, fields)
+    return Reply(lines + cutoff_advice(day), fields)
 
 
 def _table(batches: list[BatchStatus]) -> list[str]:

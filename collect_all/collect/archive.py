@@ -1,11 +1,13 @@
 """Archived responses, parsed again. Nothing here asks a source."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from collect_all.facts.checkpoint import Reading
 from collect_all.facts.news import Item
+from collect_all.facts.topic import Topic
 from collect_all.gates.sessions import Answer
 from collect_all.gates.witness import Witnesses
+from collect_all.sources.article import ARTICLE, read_article
 from collect_all.sources.contract import Page, SourceError
 from collect_all.workspace.day import Day
 
@@ -19,17 +21,24 @@ class Archive:
         """Spares a second parse of a page that this process has just fetched."""
         self._pages[source, body_object] = page
 
-    def page(self, source: str, body_object: str) -> Page:
+    def _page(self, reading: Reading, body_object: str) -> Page:
+        source = reading.source
+        if source == ARTICLE:
+            body = self._day.store.objects.get(body_object)
+            return Page([read_article(reading.query or "", body, self._day.desk.zone)])
         if (source, body_object) not in self._pages:
             body = self._day.store.objects.get(body_object)
             self.remember(source, body_object, self._day.sources.news[source].parse(body))
         return self._pages[source, body_object]
 
     def items(self, readings: Iterable[Reading]) -> list[Item]:
-        return [item for each in readings for name in each.body_objects for item in self.page(each.source, name).items]
+        return [item for each in readings for name in each.body_objects for item in self._page(each, name).items]
 
-    def witnesses(self, readings: Iterable[Reading]) -> Witnesses:
-        return Witnesses(self.items(readings), self._day.desk.zone)
+    def witnesses(self, readings: Sequence[Reading], topic: Topic) -> Witnesses:
+        """Each search cuts its own excerpt of an article. One that shows the topic goes last, and so counts."""
+        excerpts = self.items(each for each in readings if each.query is not None)
+        excerpts.sort(key=lambda item: bool(topic.hits(item.folded_text)))
+        return Witnesses([*self.items(each for each in readings if each.query is None), *excerpts], self._day.desk.zone)
 
     def answers(self, readings: Iterable[Reading]) -> dict[tuple[str, str], Answer]:
         """By source and symbol."""

@@ -9,7 +9,7 @@ from collect_all.collect.collectors import CodeCollector, Collector
 from collect_all.collect.fetcher import Fetcher
 from collect_all.collect.gatekeeping import planned
 from collect_all.collect.status import BatchStatus, status_of
-from collect_all.collect.turn import open_turn
+from collect_all.collect.turn import FALLBACK, open_turn
 from collect_all.desk.model import Batch, PriceBatch
 from collect_all.facts.news import Window
 from collect_all.store.events import RunStarted
@@ -26,6 +26,7 @@ def window_of(day: Day) -> Window:
 
 def start_run(day: Day, batches: Sequence[Batch], window: Window, reason: str) -> None:
     day.workspace.require_known_markets()
+    day.workspace.require_keys(batches)
     conduct = {name: day.store.objects.put(packaged(name).read_bytes()) for name in CONDUCT_FILES}
     ids = [batch.id for batch in batches]
     day.store.ledger.append(RunStarted(window=window, batches=ids, reason=reason, conduct_objects=conduct))
@@ -42,6 +43,15 @@ class Collection:
         collector = CodeCollector() if isinstance(batch, PriceBatch) else self.news_collector
         while self._try(batch, collector):
             pass
+        if (
+            self._status(batch).last_run_failed
+            and self.day.desk.agent.fallback
+            and collector.name != CodeCollector().name
+        ):
+            self._try(batch, CodeCollector(FALLBACK))
+        return self._status(batch)
+
+    def _status(self, batch: Batch) -> BatchStatus:
         return status_of(self.day, batch, progress_of(self.day.store.ledger))
 
     def _try(self, batch: Batch, collector: Collector) -> bool:
@@ -49,9 +59,8 @@ class Collection:
         turn = open_turn(self.day, batch, self.window, collector.name)
         collector.collect(turn, self.fetcher)
         if turn.is_open:
-            refusals = [finding.message for each in turn.state().submissions[-1:] for finding in each.findings]
-            turn.end(" ".join(["The collector stopped without an accepted save.", *refusals]))
-        ended = turn.progress().tries[batch.id][-1].ended
+            turn.abandon("The collector stopped.")
+        ended = turn.record().ended
         if isinstance(batch, PriceBatch) and ended:
             self.fetcher.forget(planned(self.day, batch))
         return ended is not None and not ended.final
@@ -61,6 +70,7 @@ class Collection:
 def collecting(
     day: Day, batches: Sequence[Batch], window: Window, reason: str, news_collector: Collector
 ) -> Iterator[Collection]:
+    day.workspace.require_collector(batches)
     start_run(day, batches, window, reason)
     with Fetcher(day, window, "collect") as fetcher:
         fetcher.start(question for batch in batches for question in planned(day, batch))

@@ -1,11 +1,14 @@
 """What a collector is, and the one that is plain code."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
+from collect_all.base.text import fold
 from collect_all.collect.fetch import fetch
 from collect_all.collect.fetcher import Fetcher
 from collect_all.collect.save import save
 from collect_all.collect.turn import Turn
+from collect_all.desk.model import NewsBatch
 
 
 class Collector(Protocol):
@@ -15,8 +18,13 @@ class Collector(Protocol):
         """Works on one try. Only a checkpoint shows that it succeeded."""
 
 
+@dataclass
 class CodeCollector:
-    name = "code"
+    name: str = "code"
 
     def collect(self, turn: Turn, fetcher: Fetcher) -> None:
-        save(turn, fetcher.archive, fetch(turn, fetcher).raw_file.read_bytes())
+        offer, misses = fetch(turn, fetcher), {}
+        if isinstance(batch := turn.batch, NewsBatch):
+            missed = (row for row in offer.rows if not batch.topic.hits(fold(f"{row['title']}\n{row['content']}")))
+            misses = {row["id"]: "a search returned it, and it has no keyword" for row in missed}
+        save(turn, fetcher.archive, offer.raw_file.read_bytes(), misses)

@@ -1,12 +1,14 @@
 """`save`: lock 1, the only way into a checkpoint, for every collector and every kind of batch."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-from collect_all.base.errors import Finding
+from collect_all.base.errors import Finding, UsageError
 from collect_all.collect.archive import Archive
 from collect_all.collect.gatekeeping import news_gate, planned, price_gate
+from collect_all.collect.leads import Followed, follow_leads
 from collect_all.collect.turn import Turn
 from collect_all.desk.model import NewsBatch, PriceBatch
 from collect_all.facts.checkpoint import Checkpoint
@@ -35,10 +37,10 @@ class _Judgement:
 
 
 def save(turn: Turn, archive: Archive, data: bytes, set_aside: Mapping[str, str] | None = None) -> Receipt:
-    store = turn.day.store
+    store, opened = turn.day.store, _opened(turn, archive, data)
     with store.ledger.writing():
         state = turn.state()
-        judgement = _judge(turn, state, archive, data, set_aside or {})
+        judgement = _judge(turn, state, archive, opened, set_aside or {})
         checkpoint = None if judgement.findings else _checkpoint(turn, state, judgement)
         kept = checkpoint.kept if checkpoint else 0
         store.ledger.append(
@@ -57,14 +59,33 @@ def save(turn: Turn, archive: Archive, data: bytes, set_aside: Mapping[str, str]
     return Receipt(checkpoint is not None, kept, judgement.findings, judgement.drops, saves_left)
 
 
-def _judge(turn: Turn, state: Try, archive: Archive, data: bytes, set_aside: Mapping[str, str]) -> _Judgement:
+def read_raw_file(path: Path) -> bytes:
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}. Give the path that fetch printed.")
+    with path.open("rb") as file:
+        return file.read(MAX_RAW_BYTES + 1)
+
+
+def _opened(turn: Turn, archive: Archive, data: bytes) -> Followed | Unreadable:
+    """Before the write lock is taken, because following a lead makes a request."""
     try:
         rows = parse_rows(data)
     except Unreadable as error:
-        return _Judgement([Finding("unreadable", f"{error} Submit the file that fetch wrote.", turn.batch.id)])
+        return error
+    if turn.day.desk.agent.corroborate and isinstance(turn.batch, NewsBatch):
+        return follow_leads(turn, turn.batch, archive, rows)
+    return Followed(rows)
+
+
+def _judge(
+    turn: Turn, state: Try, archive: Archive, opened: Followed | Unreadable, set_aside: Mapping[str, str]
+) -> _Judgement:
+    if isinstance(opened, Unreadable):
+        return _Judgement([Finding("unreadable", f"{opened} Submit the file that fetch wrote.", turn.batch.id)])
     if isinstance(turn.batch, PriceBatch):
-        return _judge_prices(turn, turn.batch, state, archive, rows)
-    return _judge_news(turn, turn.batch, state, archive, rows, set_aside)
+        return _judge_prices(turn, turn.batch, state, archive, opened.rows)
+    judgement = _judge_news(turn, turn.batch, state, archive, opened.rows, set_aside)
+    return replace(judgement, findings=opened.findings + judgement.findings)
 
 
 def _judge_prices(turn: Turn, batch: PriceBatch, state: Try, archive: Archive, rows: Sequence[Row]) -> _Judgement:
@@ -80,8 +101,10 @@ def _judge_news(
 ) -> _Judgement:
     tried = {(reading.source, reading.query) for reading in state.readings}
     untried = [question for question in planned(turn.day, batch) if question not in tried]
-    verdict = news_gate(turn, batch).judge(rows, archive.witnesses(state.readings), untried, set_aside)
-    if not untried and all(reading.outcome == "failed" for reading in state.readings):
+    verdict = news_gate(turn, batch).judge(rows, archive.witnesses(state.readings, batch.topic), untried, set_aside)
+    outcomes = {reading.outcome for reading in state.readings}
+    # A wire that lists nothing at all does not make up for those that failed.
+    if not untried and "failed" in outcomes and "ok" not in outcomes and not archive.items(state.readings):
         errors = "; ".join(dict.fromkeys(f"{reading.source}: {reading.error}" for reading in state.readings))
         verdict.findings.append(Finding("source_failed", f"No source answered ({errors}).", batch.id))
     return _Judgement(verdict.findings, verdict.drops, {"items": verdict.kept})

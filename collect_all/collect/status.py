@@ -1,5 +1,6 @@
 """Where each batch stands."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,8 +19,10 @@ class BatchStatus:
     tries: int
     kept: int
     dropped: int
+    drops: dict[str, int]  # by rule
     reason: str | None  # why it failed or is pending; beside a standing checkpoint, why a rerun of it failed
     last_run_failed: bool
+    awaits_close: bool = False  # it failed because a session had not ended
 
 
 def statuses(day: Day) -> list[BatchStatus]:
@@ -34,11 +37,15 @@ def status_of(day: Day, batch: Batch, progress: Progress) -> BatchStatus:
     failure = ended.reason if ended and ended.final else None
     if standing := day.standing(batch):
         saved = standing.checkpoint
-        return BatchStatus(batch.id, saved.state, len(tries), saved.kept, len(saved.drops), failure, bool(failure))
+        drops = dict(Counter(drop.rule for drop in saved.drops).most_common())
+        return BatchStatus(
+            batch.id, saved.state, len(tries), saved.kept, len(saved.drops), drops, failure, bool(failure)
+        )
     if failure:
-        return BatchStatus(batch.id, "failed", len(tries), 0, 0, failure, True)
+        rules = {finding.rule for each in tries[-1].submissions[-1:] for finding in each.findings}
+        return BatchStatus(batch.id, "failed", len(tries), 0, 0, {}, failure, True, "session_open" in rules)
     state: State = "open" if tries and tries[-1] is progress.open_try else "pending"
-    return BatchStatus(batch.id, state, len(tries), 0, 0, _why_void(day, batch), False)
+    return BatchStatus(batch.id, state, len(tries), 0, 0, {}, _why_void(day, batch), False)
 
 
 def due_batches(day: Day, window: Window) -> list[Batch]:

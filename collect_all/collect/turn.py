@@ -12,6 +12,8 @@ from collect_all.store.files import digest
 from collect_all.store.progress import Progress, Try, progress_of
 from collect_all.workspace.day import Day
 
+TOKEN_VARIABLE, DATE_VARIABLE = "COLLECT_ALL_TOKEN", "COLLECT_ALL_DATE"  # a run gives them to its child
+FALLBACK = "fallback"  # the collector of the try that code makes after an agent has failed
 BY_HAND = "manual"  # the collector of a try that no run drives
 
 
@@ -36,6 +38,23 @@ class Turn:
         if current is None or current.seq != self.seq:
             raise _stale()
         return current
+
+    def record(self) -> Try:
+        """The try as the ledger has it, also after it has ended."""
+        return next(each for each in self.progress().tries[self.batch.id] if each.seq == self.seq)
+
+    @property
+    def mark(self) -> str:
+        """Marks the gates' messages in this try. No source can foresee it."""
+        return self.day.store.ledger.entries()[self.seq - 1].hash[:12]
+
+    def give_up(self, reason: str) -> None:
+        self.end(f"The collector gave up: {reason}", final=True)
+
+    def abandon(self, how: str) -> None:
+        """Ends a try that its collector left open."""
+        refusals = [finding.message for each in self.state().submissions[-1:] for finding in each.findings]
+        self.end(" ".join([how, "No save was accepted.", *refusals]))
 
     def end(self, reason: str, *, final: bool = False) -> None:
         """Ends the try without a checkpoint. The batch has failed when no try is left, or none could help."""
@@ -72,6 +91,10 @@ def require_turn(day: Day, token: str | None) -> Turn:
     if token:
         raise _stale()
     raise Refused("no_open_batch", f"No batch is open. Run `collect_all next --date {day.date}` first.")
+
+
+def was_issued(day: Day, token: str) -> bool:
+    return any(opened.token_hash == _hash(token) for opened in day.store.ledger.events(TryOpened))
 
 
 def _hash(token: str | None) -> str | None:

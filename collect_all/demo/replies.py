@@ -18,6 +18,7 @@ class Reply:
     body: bytes
     status: int = 200
     content_type: str = "application/json"
+    location: str | None = None
 
 
 def json_reply(value: object, status: int = 200) -> Reply:

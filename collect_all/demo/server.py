@@ -103,5 +103,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response_only(reply.status)  # unlike send_response, it logs nothing
             self.send_header("Content-Type", reply.content_type)
             self.send_header("Content-Length", str(len(reply.body)))
+            if reply.location:
+                self.send_header("Location", reply.location)
             self.end_headers()
             self.wfile.write(reply.body)

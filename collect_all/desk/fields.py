@@ -61,6 +61,15 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _variable_name(name: str) -> str:
+    # The value is not repeated, since the usual mistake is to paste the key itself.
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):
+        raise ValueError(
+            "give the name of an environment variable, such as MODEL_API_KEY, and never the secret itself."
+        )
+    return name
+
+
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -72,6 +81,7 @@ Text = Annotated[str, AfterValidator(printable)]
 Word = Annotated[str, AfterValidator(_word)]
 Zone = Annotated[str, AfterValidator(_zone)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
 SourceId = Annotated[Name, AnyCase]
 Market = Annotated[str, AfterValidator(lambda name: name.upper() if len(name) <= 5 else name)]
 Day = Annotated[date, BeforeValidator(lambda value: value if isinstance(value, date) else parse_date(str(value)))]

@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, model_validator
 
 from collect_all.base.errors import UsageError, nearest
+from collect_all.base.text import fold
+from collect_all.desk.agents import Agent
 from collect_all.desk.fields import AnyCase, Day, Line, Market, Name, SourceId, Text, WebAddress, Word, Zone
 from collect_all.desk.settings import Settings
 from collect_all.facts.topic import Topic
@@ -92,6 +94,9 @@ class NewsBatch(Settings):
         for keyword in self.aliases:
             if keyword not in self.keywords:
                 raise ValueError(f"aliases: '{keyword}' is not one of its keywords. {nearest(keyword, self.keywords)}")
+        for keyword in self.keywords:
+            if term := self.topic.excluded_term(fold(keyword)):
+                raise ValueError(f"exclude: '{term}' is part of the keyword '{keyword}', which could then never match.")
         _require_distinct("source", self.sources)
         return self
 
@@ -108,12 +113,6 @@ class DeclaredSource(Settings):
     url: WebAddress
     name: Line | None = None
     timezone: Zone | None = None
-
-
-class Agent(Settings):
-    kind: Annotated[Literal["code"], AnyCase] = "code"
-    max_tries: int = Field(3, ge=1, le=10)
-    max_refusals: int = Field(5, ge=1, le=20)
 
 
 class Desk(Settings):

@@ -49,7 +49,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(decode(path.read_bytes()))
     except (ValueError, RecursionError) as error:
         raise UsageError(
-            f"{path.name} is not valid TOML: {error}. Quotes, commas and brackets must be the half-width kind."
+            f"{path.name} is not valid TOML: {error}. Check that the quotes, commas and spaces there are half-width."
         ) from None
 
 

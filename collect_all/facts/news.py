@@ -39,6 +39,7 @@ class Item:
     publisher: str
     important: bool = False  # the source's own flag
     titled: bool = True  # False when the adapter made the title from the opening words
+    timed: bool = True  # False when the source gives the day alone
 
     @cached_property
     def body(self) -> str:

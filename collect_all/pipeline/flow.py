@@ -20,8 +20,7 @@ def run_flow(day: Day, say: Say, collector: Collector | None = None) -> Outcome:
     with orchestrating(day, say, collector) as orchestrator, ExitStack() as stack:
         due = orchestrator.due()
         if not due and (report := current_report(day)):
-            say("Nothing to do: this day is finished.")
-            return Outcome(report)
+            return Outcome(report, published_before=True)
         say(f"{day.desk.report.name} {day.date}: {len(due)} of {len(day.desk.batches)} batches to collect")
         steps: dict[str, Step] = {}
         if due:

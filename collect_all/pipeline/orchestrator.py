@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from collect_all.agents.choice import collector_for
 from collect_all.collect.collection import collecting, window_of
 from collect_all.collect.collectors import CodeCollector, Collector
 from collect_all.collect.status import BatchStatus, due_batches, statuses
-from collect_all.desk.model import Batch
+from collect_all.desk.model import Batch, NewsBatch
 from collect_all.facts.news import Window
 from collect_all.pipeline.outcome import Outcome, Say, batch_line, unfinished
 from collect_all.workspace.day import Day
@@ -19,7 +20,7 @@ RUN_WAIT_S = 60  # for another run of the same day to end
 class Orchestrator:
     day: Day
     say: Say
-    collector: Collector
+    collector: Collector | None = None  # in place of the one that the desk asks for
 
     def due(self) -> list[Batch]:
         return due_batches(self.day, window_of(self.day))
@@ -29,7 +30,9 @@ class Orchestrator:
         self, batches: Sequence[Batch], reason: str, window: Window | None = None
     ) -> Iterator[Callable[[Batch], BatchStatus]]:
         """Starts the requests of all these batches, and gives the step that collects one."""
-        with collecting(self.day, batches, window or window_of(self.day), reason, self.collector) as collection:
+        has_news = any(isinstance(batch, NewsBatch) for batch in batches)
+        collector = self.collector or (collector_for(self.day.desk.agent) if has_news else CodeCollector())
+        with collecting(self.day, batches, window or window_of(self.day), reason, collector) as collection:
 
             def collect_one(batch: Batch) -> BatchStatus:
                 status = collection.collect(batch)
@@ -69,4 +72,4 @@ def orchestrating(day: Day, say: Say, collector: Collector | None = None) -> Ite
     """Holds the day's run lock."""
     day.window_from_now()  # refuses a day to come, before a folder is made for it
     with day.store.running(RUN_WAIT_S):
-        yield Orchestrator(day, say, collector or CodeCollector())
+        yield Orchestrator(day, say, collector)

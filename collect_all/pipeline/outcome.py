@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 
 from collect_all.base.errors import Finding
 from collect_all.collect.status import BatchStatus
+from collect_all.store.progress import progress_of
 from collect_all.workspace.day import Day
 
 Say = Callable[[str], None]  # takes one line of progress
@@ -16,6 +18,7 @@ class Outcome:
     report: Path | None = None
     findings: list[Finding] = field(default_factory=list)
     next_commands: list[str] = field(default_factory=list)
+    published_before: bool = False
 
     @property
     def ok(self) -> bool:
@@ -28,7 +31,7 @@ def command(day: Day, *words: str) -> str:
 
 def remedy(day: Day, status: BatchStatus) -> str | None:
     if status.last_run_failed:
-        return command(day, "rerun", status.id)
+        return command(day, "rerun", "--all" if status.awaits_close else status.id)
     return command(day, "run") if status.state in ("pending", "open") else None
 
 
@@ -47,4 +50,15 @@ def unfinished(day: Day, statuses: list[BatchStatus]) -> Outcome:
 def batch_line(status: BatchStatus) -> str:
     if status.last_run_failed:
         return f"{status.id}: failed" + ("" if status.state == "failed" else "; its earlier checkpoint stands")
-    return f"{status.id}: {status.state}, {status.kept} kept, {status.dropped} dropped"
+    drops = ", ".join(f"{count} {rule}" for rule, count in status.drops.items())
+    line = f"{status.id}: {status.state}, {status.kept} kept" + (f"; dropped {drops}" if drops else "")
+    return line + (" (see [report] trusted_domains)" if "untrusted_domain" in status.drops else "")
+
+
+def cutoff_advice(day: Day) -> list[str]:
+    """A cut-off fixed by an early try would otherwise lose the evening's news unnoticed."""
+    window = progress_of(day.store.ledger).window
+    if window is None or day.window_from_now().cutoff - window.cutoff < timedelta(hours=1):
+        return []
+    ends = f"{window.cutoff.astimezone(day.desk.zone):%H:%M}"
+    return [f"News ends at {ends}, when the day was first collected. For later news: {command(day, 'rerun', '--all')}"]

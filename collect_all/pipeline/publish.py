@@ -29,7 +29,7 @@ def publish(day: Day, say: Say, recollect: Recollect) -> Outcome:
 
 def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
     if report := current_report(day):
-        return Outcome(report)
+        return Outcome(report, published_before=True)
     blanked: set[tuple[str, str]] = set()
     for round_number in range(1, MAX_ROUNDS + 1):
         draft = _Draft(day, blanked)

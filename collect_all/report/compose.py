@@ -131,7 +131,7 @@ def _closing(material: Material, selection: Selection) -> str:
     kept = {item.id for checkpoint in material.checkpoints.values() for item in checkpoint.items}
     drops = [drop for batch in material.day.desk.news for drop in material.standing[batch.id].checkpoint.drops]
     rules = {drop.subject: drop.rule for drop in drops if drop.subject not in kept}
-    counts.update("wrong_date" if rule == "wrong_date" else "dropped" for rule in rules.values())
+    counts.update(rule if rule in ("wrong_date", "set_aside") else "dropped" for rule in rules.values())
     kept_out = [say(f"kept_out.{reason}", count=number) for reason, number in counts.most_common() if number]
     words = [say("closing.printed", count=len(selection.stories))] if material.day.desk.news else []
     if kept_out:

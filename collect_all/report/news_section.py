@@ -22,15 +22,16 @@ def news_section(batch: NewsBatch, checkpoint: Checkpoint, selection: Selection,
 
 
 def story_key_points(selection: Selection, day: Day) -> Iterator[Paragraph]:
+    lead = day.rules.stories.lead_characters
     for section in selection.sections.values():
-        if section and (story := section[0]).kind == "story":
+        if section and (story := section[0]).kind == "story" and not story.mentions_in_passing(lead):
             label = strong(day.wording("key_point.label", name=story.batch.title))
             yield paragraph("key_point", label, story.item.title, batch=story.batch.id, item=story.item.id)
 
 
 def _why_empty(checkpoint: Checkpoint, selection: Selection) -> str:
     if not checkpoint.items:
-        return "news.none"
+        return "news.set_aside" if any(drop.rule == "set_aside" for drop in checkpoint.drops) else "news.none"
     left_out = sum(each.batch == checkpoint.batch for each in selection.left_out)
     return "news.all_left_out" if left_out == len(checkpoint.items) else "news.elsewhere"
 
@@ -45,5 +46,6 @@ def _story(story: Story, day: Day) -> Iterator[Paragraph]:
     links: list[str | Span] = []
     for wire in story.wires:
         links += [say("between_names"), Span(text=wire.publisher, url=wire.url)]
-    time = say("news.time", time=f"{item.published.astimezone(day.desk.zone):%H:%M}") if item.published else ""
+    form = "%H:%M" if item.timed else "%Y-%m-%d"
+    time = say("news.time", time=f"{item.published.astimezone(day.desk.zone):{form}}") if item.published else ""
     yield paragraph("story_source", say("news.source"), *links[1:], time, **about)

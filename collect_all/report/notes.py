@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
+from collect_all.collect.turn import FALLBACK
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.prices import Gap, Price
 from collect_all.report.price_section import PriceLine
@@ -19,6 +20,10 @@ def data_notes(lines: Sequence[PriceLine], checkpoints: Mapping[str, Checkpoint]
     for news in day.desk.news:
         for note in source_troubles(checkpoints[news.id], day):
             subjects.setdefault(note, []).append(news.title)
+        if untrusted := sum(drop.rule == "untrusted_domain" for drop in checkpoints[news.id].drops):
+            subjects.setdefault(say("note.untrusted", count=untrusted), []).append(news.title)
+        if checkpoints[news.id].collector == FALLBACK:
+            subjects.setdefault(say("note.fallback"), []).append(news.title)
     latest = latest_cutoff(checkpoints)
     for batch in day.desk.batches:
         if (cutoff := checkpoints[batch.id].window.cutoff) != latest:

@@ -1,5 +1,6 @@
 """Which checked items are printed, in which section and in what order. Pure."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from collect_all.report.reposts import SameStory, fold_reposts, same_story
 
 _PLACE: dict[Kind, int] = {"story": 0, "roundup": 1, "promotion": 2, "intraday": 3}
 _ONLY_ON_REQUEST = ("roundup", "promotion")
+_SPOT = re.compile(r"现货|[电工][池业]级|\bspot\b")  # a commodity's spot price is not its futures'
 
 Pool = Mapping[str, Mapping[str, Item]]  # by batch, then by item id
 
@@ -143,11 +145,11 @@ def _rank(story: Story, rules: Rules) -> tuple[int, bool, bool, int, bool, int, 
 
 
 def _superseded(stories: Sequence[Story]) -> Iterator[Story]:
-    """Intraday flashes that a later one on the same keyword has overtaken."""
-    seen: set[tuple[str, ...]] = set()
+    """Intraday flashes that a later one on the same instrument has overtaken."""
+    seen: set[tuple[object, ...]] = set()
     for story in sorted(stories, key=lambda story: -story.latest):
         if story.kind == "intraday":
-            keyword = tuple(story.keywords[:1])
-            if keyword in seen:
+            instrument = (*story.keywords[:1], bool(_SPOT.search(story.item.folded_title)))
+            if instrument in seen:
                 yield story
-            seen.add(keyword)
+            seen.add(instrument)

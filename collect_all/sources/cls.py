@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from collect_all.facts.news import Window
 from collect_all.sources.contract import Get, Page, Request, Wire, address, listed, load_json, require_success
-from collect_all.sources.items import from_epoch, make_item
+from collect_all.sources.items import make_item
+from collect_all.sources.moments import from_epoch
 
 LARGEST_PAGE, SAFE_PAGE = 50, 20
 _NEWS = "-1"  # every other type is a teaser for a paid column

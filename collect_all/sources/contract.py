@@ -42,6 +42,8 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes | None = None  # makes it a POST
     secrets: Sequence[str] = ()
+    # For an address that an agent gave: it, and each redirect, must pass this test and be a public host.
+    only_if: Callable[[str], bool] | None = None
 
 
 Get = Callable[[Request], bytes]
@@ -52,6 +54,7 @@ class Page:
     items: list[Item]
     teasers: list[Item] = field(default_factory=list)  # advertisements and paid columns, which are not news
     cursor: str = ""
+    more: bool = False  # a search has further hits
 
     @property
     def listed(self) -> list[Item]:
@@ -68,6 +71,7 @@ class DateSpan:
 
 class NewsSource(ABC):
     id: str
+    key_variables: Sequence[str] = ()  # of the environment
 
     @abstractmethod
     def _parse(self, body: bytes) -> Page: ...
@@ -80,15 +84,22 @@ class NewsSource(ABC):
 class Wire(NewsSource):
     """A stream without search."""
 
-    never_silent = True  # so an answer without a single item, of any day, is a fault
+    never_silent = True  # so hours without a single item are disclosed
 
     @abstractmethod
     def pages(self, get: Get, window: Window) -> Iterator[Page]:
         """Newest first, for as long as the caller asks."""
 
 
+class Search(NewsSource):
+    @abstractmethod
+    def pages(self, get: Get, query: str, window: Window) -> Iterator[Page]:
+        """For as long as the caller asks, up to the adapter's own limit."""
+
+
 class PriceSource(ABC):
     id: str
+    key_variables: Sequence[str] = ()  # of the environment
     symbols: str  # a pattern, matched without regard to case
     example: str
 

@@ -5,7 +5,8 @@ from itertools import count
 
 from collect_all.facts.news import Window
 from collect_all.sources.contract import Get, Page, Request, Wire, address, listed, load_json, require_success
-from collect_all.sources.items import from_beijing_time, make_item
+from collect_all.sources.items import make_item
+from collect_all.sources.moments import from_beijing_time
 
 _URL = "https://np-weblist.eastmoney.com/comm/web/getFastNewsList"
 _WHOLE_STREAM = {"client": "web", "biz": "web_724", "fastColumn": 102, "pageSize": 200}

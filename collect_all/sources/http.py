@@ -19,6 +19,7 @@ from collect_all.base.secrets import hide, hide_in_bytes, public_url, secrets_in
 from collect_all.base.text import excerpt
 from collect_all.desk.model import Http
 from collect_all.sources.contract import Blocked, HttpStatus, Request, SourceError
+from collect_all.sources.public_hosts import public_address, require_public_name
 
 MAX_RESPONSE_BYTES = 20_000_000
 MAX_RETRY_AFTER_S = 60
@@ -90,6 +91,8 @@ class Client:
     def get(self, request: Request, archive: Archive) -> bytes:
         """The body of a successful answer. Raises SourceError otherwise."""
         for _ in range(_MAX_REDIRECTS + 1):
+            if request.only_if and not request.only_if(request.url):
+                raise SourceError(f"{excerpt(public_url(request.url), 80)} is not on a trusted domain")
             request = replace(request, secrets=[*request.secrets, *secrets_in(request.url)])
             body, location = self._with_retries(request, archive)
             if location is None:
@@ -157,7 +160,16 @@ class Client:
     def _download(self, method: str, request: Request) -> tuple[httpx.Response, bytes]:
         deadline = time.monotonic() + 2 * self._settings.timeout_s  # httpx times each read, not a dripping whole
         url, auth = self._routed(request.url)
-        with self._http.stream(method, url, headers=request.headers, content=request.body, auth=auth) as response:
+        headers, extensions = dict(request.headers), {}
+        if request.only_if:
+            target = httpx.URL(request.url)
+            require_public_name(target.host, target.port)
+            if not self._settings.gateway:
+                # A connection is pooled by address, and must not serve a second name under the first one's certificate.
+                headers |= {"Host": target.netloc.decode(), "Connection": "close"}
+                url, extensions = url.copy_with(host=public_address(target.host)), {"sni_hostname": target.host}
+        stream = self._http.stream(method, url, headers=headers, content=request.body, auth=auth, extensions=extensions)
+        with stream as response:
             body = bytearray()
             for chunk in response.iter_raw():  # httpx's own decoding inflates each chunk whole
                 body += chunk
@@ -202,7 +214,9 @@ def _redirected(request: Request, location: str) -> Request:
         raise SourceError("it redirected to something that is not a web address")
     if new.netloc == old.netloc and new.scheme in (old.scheme, "https"):
         return replace(request, url=new.geturl())
-    return Request(new.geturl(), secrets=request.secrets)  # our headers and body were meant for the first host
+    return replace(
+        request, url=new.geturl(), headers={}, body=None
+    )  # our headers and body were meant for the first host
 
 
 def _require_success(response: httpx.Response, message: str) -> None:

@@ -1,11 +1,10 @@
 """Builds an item from what a news source lists."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 
 from collect_all.base.text import one_line, printable, sentences
 from collect_all.facts.news import Item, body_of, bracketed_title
-from collect_all.sources.contract import BEIJING
 
 _LONGEST_MADE_TITLE = 56
 _CLAUSE_END = re.compile(r"[，；]|[,;] ")
@@ -21,6 +20,7 @@ def make_item(
     url: object,
     publisher: str,
     important: bool = False,
+    timed: bool = True,
 ) -> Item:
     """A field that the source left out stays empty, so that lock 1 drops this item and not the page."""
     text = printable(str(content or ""))
@@ -35,22 +35,8 @@ def make_item(
         publisher=one_line(publisher),
         important=important,
         titled=bool(given),
+        timed=timed,
     )
-
-
-def from_epoch(seconds: object) -> datetime | None:
-    text = str(seconds)
-    return datetime.fromtimestamp(int(text), UTC) if re.fullmatch(r"\d{9,10}", text) else None
-
-
-def from_beijing_time(text: object) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(str(text))
-    except ValueError:
-        return None
-    if not 1970 < moment.year < 9000:  # a placeholder, which would overflow in another zone
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=BEIJING)
 
 
 def html_to_text(markup: str) -> str:
@@ -69,6 +55,8 @@ def html_to_text(markup: str) -> str:
 def _opening_words(body: str) -> str:
     """The first sentence, or its first clauses: a cut anywhere else could fall inside a figure."""
     first = one_line(next(iter(sentences(body.strip())), ""))
+    if announced := re.match(r"(.{6,30}?)如下：", first):  # a list follows, which the lead will give
+        return announced[1]
     cuts = [match.start() for match in _CLAUSE_END.finditer(first) if match.start() >= 12]
     if len(first) <= _LONGEST_MADE_TITLE or not cuts:
         return first.rstrip("。")

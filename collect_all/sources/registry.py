@@ -3,14 +3,27 @@
 from zoneinfo import ZoneInfo
 
 from collect_all.desk.model import Desk
-from collect_all.sources import cfets, cls, eastmoney_flash, sina, sina_futures, tencent, ths, yahoo
+from collect_all.sources import (
+    cfets,
+    cls,
+    eastmoney_flash,
+    eastmoney_search,
+    sina,
+    sina_futures,
+    tavily,
+    tencent,
+    ths,
+    yahoo,
+)
 from collect_all.sources.contract import NewsSource, PriceSource, Source
 from collect_all.sources.feed import Feed
 
 BUILT_IN: list[Source] = [
     cls.Cls(),
     eastmoney_flash.EastmoneyFlash(),
+    eastmoney_search.EastmoneySearch(),
     ths.Ths(),
+    tavily.Tavily(),
     tencent.Tencent(),
     sina.Sina(),
     sina_futures.SinaFutures(),

@@ -20,8 +20,8 @@ from collect_all.sources.contract import (
     number,
     require_success,
 )
-from collect_all.sources.items import from_beijing_time
 from collect_all.sources.mainland import is_index, usual_decimals, usual_unit
+from collect_all.sources.moments import from_beijing_time
 
 _URL = "https://proxy.finance.qq.com/ifzqgtimg/appstock/app/newfqkline/get"
 _QUOTE_CODE = 2  # a US share's has its exchange's suffix, even where the symbol lacks it

@@ -5,7 +5,8 @@ from itertools import count
 
 from collect_all.facts.news import Window
 from collect_all.sources.contract import Get, Page, Request, Wire, address, listed, load_json, require_success
-from collect_all.sources.items import from_epoch, make_item
+from collect_all.sources.items import make_item
+from collect_all.sources.moments import from_epoch
 
 _URL = "https://news.10jqka.com.cn/tapp/news/push/stock"
 _HIGHLIGHTED = "2"

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from collect_all.base.errors import CollectAllError
 from collect_all.facts.checkpoint import Checkpoint
@@ -41,6 +41,10 @@ class DayStore:
             yield
         finally:
             self._run_lock.release()
+
+    def fetching(self) -> BaseFileLock:
+        """Held for one fetch, apart from the other two locks because it spans requests."""
+        return FileLock(self.audit / "fetch.lock")
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         data, path = checkpoint.to_bytes(), self._checkpoint_path(checkpoint.batch)

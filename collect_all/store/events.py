@@ -44,8 +44,10 @@ class Responded(Event):
     body_object: str | None = None
 
 
-class WireRead(Event):
-    event = "wire_read"
+class NewsRead(Event):
+    """A wire paged back through the day, or a search. It serves every batch of the run."""
+
+    event = "news_read"
     reading: Reading
     items: int
     teasers: int
@@ -62,10 +64,34 @@ class TryOpened(Event):
 class Fetched(Event):
     event = "fetched"
     batch: str
+    query: str | None = None
+    source: str | None = None
+    repeat: bool = False
     readings: list[Reading]
     left_out: list[Finding] = []
     offered: int
     raw_object: str
+
+
+class Corroborated(Event):
+    """A publisher's page that bears out an agent's lead, and now witnesses the open try."""
+
+    event = "corroborated"
+    batch: str
+    reading: Reading
+
+
+class AgentWorked(Event):
+    event = "agent_worked"
+    batch: str
+    collector: str
+    outcome: str
+    seconds: float
+    requests: int | None  # to the model; unknown for an outside agent, like its tokens
+    tokens: int | None
+    searches: int
+    repeats: int
+    transcript_object: str
 
 
 class Submitted(Event):

@@ -72,7 +72,7 @@ def _witnessed(case: Case, verdict: Verdict) -> tuple[Versions, set[str]]:
             unchecked |= {each for entry in case.edition.entries for each in (entry.item, *entry.folded)}
             continue
         try:
-            witnesses = archive.witnesses(checkpoint.readings).items
+            witnesses = archive.witnesses(checkpoint.readings, batch.topic).items
         except (DamagedObject, SourceError) as error:
             verdict.add_damage(error, batch.id)
             unchecked |= {item.id for item in checkpoint.items}
@@ -125,7 +125,10 @@ def _source_faults(found: Text, item: Item, reposts: list[Item], zone: ZoneInfo)
         yield f"it does not name {publisher}"
     local = item.published.astimezone(zone) if item.published else None
     times = _TIME.findall(found.text)
-    if local is None or not times:
+    if local and not item.timed:
+        if times or f"{local:%Y-%m-%d}" not in found.text:
+            yield f"the archived story is dated {local:%Y-%m-%d}, without a time"
+    elif local is None or not times:
         yield "it gives no time"
     elif any(
         (year or f"{local:%Y}", day or f"{local:%m-%d}", time) != (f"{local:%Y}", f"{local:%m-%d}", f"{local:%H:%M}")

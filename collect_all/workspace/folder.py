@@ -1,18 +1,22 @@
 """A folder with a desk.toml, loaded and checked as a whole before any request."""
 
-from collections.abc import Iterator
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from collect_all.base.errors import UsageError, nearest
-from collect_all.desk.model import Desk, Instrument
+from collect_all.desk.model import Batch, Desk, Instrument, NewsBatch
 from collect_all.desk.rules import Rules, load_rules
 from collect_all.desk.settings import mistakes, read_toml, validated
 from collect_all.desk.wording import Wording, load_wording
 from collect_all.gates.prices import questions
 from collect_all.gates.urls import is_open_suffix, plain_host
+from collect_all.sources.article import ARTICLE
 from collect_all.sources.calendars import known_markets
+from collect_all.sources.contract import Source
 from collect_all.sources.registry import BUILT_IN, Sources
 
 DESK_FILE = "desk.toml"
@@ -29,6 +33,25 @@ class Workspace:
     def overrides(self, pattern: str) -> dict[str, dict[str, Any]]:
         """The workspace's own validators or templates. Only these are hashed, so an upgrade reopens no day."""
         return {path.relative_to(self.root).as_posix(): read_toml(path) for path in sorted(self.root.glob(pattern))}
+
+    def require_keys(self, batches: Sequence[Batch]) -> None:
+        every: dict[str, Source] = {**self.sources.news, **self.sources.prices}
+        used = {source for batch in batches for source in batch.sources}
+        require_variables({name: f"the source {source}" for source in used for name in every[source].key_variables})
+
+    def require_collector(self, batches: Sequence[Batch]) -> None:
+        agent = self.desk.agent
+        if not any(isinstance(batch, NewsBatch) for batch in batches):
+            return
+        if agent.kind == "model" and agent.api_key_env:
+            require_variables({agent.api_key_env: "agent.api_key_env"})
+        if agent.kind == "command" and not self.program():
+            raise mistakes(DESK_FILE, [f"agent.command: there is no program '{agent.command[0]}' that can be run."])
+
+    def program(self) -> str | None:
+        """The outside agent's executable. A path is taken from the workspace, and a bare name from PATH."""
+        name = self.desk.agent.command[0]
+        return shutil.which(name if Path(name).name == name else self.root / name)
 
     def require_known_markets(self) -> None:
         """Apart from loading, because the list of markets costs an import of pandas."""
@@ -47,6 +70,14 @@ class Workspace:
             raise mistakes(DESK_FILE, problems)
 
 
+def require_variables(users: Mapping[str, str]) -> None:
+    """`users` says, for each environment variable, what needs it."""
+    if unset := [name for name in users if not os.environ.get(name, "").strip()]:
+        raise mistakes(
+            DESK_FILE, [f"{users[name]} needs the environment variable {name}, which is not set." for name in unset]
+        )
+
+
 def load_workspace(root: Path) -> Workspace:
     if not (root / DESK_FILE).is_file():
         raise UsageError(f"There is no {DESK_FILE} in {root}. Run `collect_all init` to make one.")
@@ -63,9 +94,9 @@ def load_workspace(root: Path) -> Workspace:
 
 
 def _problems(desk: Desk, sources: Sources) -> Iterator[str]:
-    for source in BUILT_IN:
-        if source.id in desk.sources:
-            yield f"sources.{source.id}: a built-in source has this id. Choose another."
+    for taken in (ARTICLE, *(source.id for source in BUILT_IN)):
+        if taken in desk.sources:
+            yield f"sources.{taken}: a built-in source has this id. Choose another."
     yield from (f"report.trusted_domains: {problem}" for problem in _domain_problems(desk.report.trusted_domains))
     for news in desk.news:
         for source_id in news.sources:

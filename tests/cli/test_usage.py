@@ -17,6 +17,7 @@ from collect_all.workspace.folder import load_workspace
             "news[solar].keyword: unknown key. Did you mean 'keywords'?",
         ),
         ('["example.com"]', '["com.cn"]', "anyone can register a name under 'com.cn'"),
+        ('title = "光伏"', 'title = "光伏"\nexclude = ["硅"]', "'硅' is part of the keyword '多晶硅'"),
         ('source = "cfets"', 'source = "cfet"', "Did you mean 'cfets'?"),
         ('market = "XNYS"', 'market = "XNYZ"', "instruments[ZVZZT].market: unknown market 'XNYZ'. Did you mean"),
     ],

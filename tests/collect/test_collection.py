@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 from support.agent import states
 from support.desk import simulated_desk
+from support.documents import text_of
 
 from collect_all.base import clock
 from collect_all.demo.replies import Reply
@@ -56,11 +57,31 @@ def test_no_answer_is_failed_and_a_quiet_day_is_empty(desk):
     assert outcomes(desk, "battery")["cls"] == "failed"
 
 
-def test_an_error_under_http_200_or_a_silent_wire_is_a_failure(desk):
+def test_an_error_under_http_200_is_a_failure_and_a_silent_wire_is_partial(desk):
     bodies = {"cls": b'{"errno": 10012, "msg": "bad"}', "ths": b'{"code": "200", "data": {"list": []}}'}
     desk.server.hook = lambda asked: Reply(bodies[asked.source]) if asked.source in bodies else None
     desk.cli("collect")
-    assert outcomes(desk, "lithium") == {"cls": "failed", "eastmoney-flash": "ok", "ths": "failed"}
+    assert outcomes(desk, "lithium") == {"cls": "failed", "eastmoney-flash": "ok", "ths": "partial"}
+
+
+def test_a_frozen_wire_is_disclosed(desk):
+    desk.world.stories = [story for story in desk.world.stories if story.published < moment(desk.date, "00:00")]
+    report = desk.cli("rerun", "--all", "--json").json["report"]
+    assert "财联社仅取得部分内容" in text_of(report)
+
+
+def test_an_untrusted_feed_is_named_on_the_console_and_in_the_report(desk):
+    desk.edit('trusted_domains = ["example.com"]', "")
+    result = desk.cli("rerun", "--all")
+    assert "untrusted_domain" in result.stdout and "trusted_domains" in result.stdout
+    assert "不在可信域名" in text_of(next(desk.root.glob("reports/*.docx")))
+
+
+def test_a_run_before_the_close_says_to_move_the_cut_off(desk, monkeypatch):
+    monkeypatch.setattr(clock, "now", lambda: moment(desk.date, "14:00"))
+    assert desk.cli("collect", "--json").json["next"] == ["collect_all rerun --all --date 2026-08-19"]
+    monkeypatch.setattr(clock, "now", lambda: moment(desk.date, "18:00"))
+    assert "News ends at 14:00" in desk.cli("collect").stdout
 
 
 def test_a_wire_that_breaks_off_is_partial(desk):

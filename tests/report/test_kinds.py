@@ -13,9 +13,13 @@ TITLES = {
         "Stock market today: Northwind leads",
     ],
     "promotion": ["钠电ETF云岭（159000）涨2.1%，星河锂业领涨", "钠电需求回暖，钠电ETF云岭涨超3%"],
-    "intraday": ["云岭铜主力合约日内跌超4%", "星河锂业涨5%", "Northwind shares jump in premarket trading"],
-    "story": [
+    "intraday": [
+        "云岭铜主力合约日内跌超4%",
+        "星河锂业涨5%",
         "今日云岭电池级碳酸锂（早盘）价格较昨日下跌700元/吨",
+        "Northwind shares jump in premarket trading",
+    ],
+    "story": [
         "云岭碳酸锂均价上涨700元，报15万元/吨",
         "云岭铜期货夜盘主力合约收涨1.1%",
         "光伏产业链价格回落",

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from collect_all.facts.news import Window
-from collect_all.sources.contract import Blocked, DateSpan, SourceError, Wire
+from collect_all.sources.contract import Blocked, DateSpan, Search, SourceError, Wire
 from collect_all.sources.registry import BUILT_IN
 from sources.helpers import SOURCES
 
@@ -16,6 +16,8 @@ SPAN = DateSpan(date(2026, 7, 5), date(2026, 8, 19), date(2026, 8, 19))
 GOOD = {
     "cls": '{"errno":0,"data":{"roll_data":[{"id":1,"content":"text","ctime":1787100000}]}}',
     "eastmoney-flash": '{"code":"1","data":{"fastNewsList":[{"code":"1","summary":"text"}]}}',
+    "eastmoney-search": 'cb({"code":0,"result":{"cmsArticleWebOld":[{"code":"1","content":"te<em>x</em>t"}]}})',
+    "tavily": '{"answer":"generated","results":[{"url":"https://a.example/1","content":"text"}]}',
     "ths": '{"code":"200","data":{"list":[{"id":"1","digest":"text"}]}}',
     "feed": '<rss version="2.0"><channel><item><title>A</title><description>text</description></item></channel></rss>',
     "tencent": '{"code":0,"data":{"sz300750":{"day":[["2026-08-19","9","10","11","8","1"]]}}}',
@@ -45,6 +47,8 @@ def read(source, body):
     """Items or bars, by the way a run takes: fetch, then parse."""
     if isinstance(source, Wire):
         return next(source.pages(lambda _: body, WINDOW)).items
+    if isinstance(source, Search):
+        return next(source.pages(lambda _: body, "words", WINDOW)).items
     source.fetch(lambda _: body, source.example, SPAN)
     return list(source.parse(source.example, [body]).bars.values())
 
@@ -56,7 +60,7 @@ def test_every_built_in_source_has_a_sample_and_its_own_id():
 @every_source
 def test_the_sample_is_read(source):
     (found,) = read(source, GOOD[source.id].encode())
-    if isinstance(source, Wire):
+    if isinstance(source, Wire | Search):
         assert found.content == "text"
     else:
         assert (found.date, found.close, source.knows(source.example)) == (date(2026, 8, 19), 10, True)

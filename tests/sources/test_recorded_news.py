@@ -1,5 +1,6 @@
 """Values of real responses. The text belongs to its publishers, so only its length is asserted."""
 
+import json
 from datetime import datetime
 from urllib.parse import urlsplit
 
@@ -12,7 +13,7 @@ from sources.helpers import SOURCES, recorded
 pytestmark = needs_recordings
 
 CLS, THS = "cls_telegraph/roll_2026-11-09.json", "ths_flash/push_stock_2026-06-23.json"
-NO_ADAPTER = {"eastmoney_search", "tavily", "wallstreetcn_lives", "eastmoney_kline", "sge", "shfe", "tencent_quote"}
+NO_ADAPTER = {"wallstreetcn_lives", "eastmoney_kline", "sge", "shfe", "tencent_quote"}
 
 
 def facts(item):
@@ -95,3 +96,16 @@ def test_feeds(name, count, host, first):
 def test_a_sitemap_is_not_an_empty_feed():
     with pytest.raises(SourceError, match="not an RSS or Atom feed"):
         SOURCES["feed"].parse(recorded("rss/not_a_feed_bloomberg_sitemap_2026-03-15.xml"))
+
+
+def test_eastmoney_search_mends_a_figure_that_a_highlight_splits():
+    page = SOURCES["eastmoney-search"].parse(recorded("eastmoney_search/NOT_A_RECORDING_603777_2026-06.jsonp"))
+    first = page.items[0]
+    assert (len(page.items), first.id, first.publisher) == (2, "eastmoney-search:202606093765150130", "证券时报网")
+    assert "1.10%" in first.title and first.published == datetime.fromisoformat("2026-06-09 16:36+08:00")
+
+
+@pytest.mark.parametrize("name", ["tavily/general_basic.json", "tavily/general_domains.json"])
+def test_tavily_results_outside_the_news_topic_have_no_date(name):
+    items, results = SOURCES["tavily"].parse(recorded(name)).items, json.loads(recorded(name))["results"]
+    assert [(item.url, item.published) for item in items] == [(result["url"], None) for result in results] != []

@@ -1,0 +1,148 @@
+"""The built-in agent: one bounded conversation for each try."""
+
+import re
+from dataclasses import asdict
+
+from collect_all.agents import tools
+from collect_all.agents.briefing import assignment, conduct, refusal
+from collect_all.agents.names import resolve
+from collect_all.agents.picker import Picker
+from collect_all.agents.record import record_work
+from collect_all.base.errors import Refused, UsageError
+from collect_all.collect.fetcher import Fetcher
+from collect_all.collect.turn import Turn
+from collect_all.desk.model import NewsBatch
+from collect_all.llm.chat import Call, Chat, Said
+from collect_all.llm.endpoint import ModelFailure
+from collect_all.llm.envelope import as_data, envelope
+
+WORKING_ROUNDS = 30
+WORKING_SHARE = 0.7  # of the tokens and the time; the rest is the reserve
+RESERVE_ROUNDS = 5  # for saving and finishing, after the search is over or a final answer was refused
+MAX_GARBLED = 3
+MAX_CALLS_PER_REPLY = 25
+_WITH_TOOLS = (
+    "You have no shell and no files. The commands above are your tools. Call fetch with no arguments, then save with "
+    "the ids that you keep and those that you set aside, then finish."
+)
+_CLAIMED = re.compile(r"(?:saved|kept|保存|收录|保留)\D{0,6}(\d{1,6})", re.IGNORECASE)
+
+
+class ModelCollector:
+    name = "model"
+
+    def __init__(self) -> None:
+        self._lasting_failure: str | None = None
+
+    def collect(self, turn: Turn, fetcher: Fetcher) -> None:
+        if self._lasting_failure or not isinstance(turn.batch, NewsBatch):
+            turn.end(self._lasting_failure or "A model collects no prices.", final=True)
+            return
+        with Chat(turn.day.desk.agent, f"{conduct()}\n\n{_WITH_TOOLS}", tools.TOOLS) as chat:
+            try:
+                outcome = _Conversation(turn, turn.batch, fetcher, chat).run()
+            except ModelFailure as failure:
+                outcome = str(failure)
+                self._lasting_failure = outcome if failure.lasting else None
+            record_work(turn, self.name, chat.transcript(), outcome, chat.seconds, chat.requests, chat.tokens)
+        if turn.is_open:
+            turn.end(outcome, final=self._lasting_failure is not None)
+
+
+class _Conversation:
+    def __init__(self, turn: Turn, batch: NewsBatch, fetcher: Fetcher, chat: Chat) -> None:
+        self._turn, self._batch, self._chat = turn, batch, chat
+        self._picker = Picker(turn, batch, fetcher)
+        self._reserve, self._garbled = RESERVE_ROUNDS, 0
+        self._searching, self._finished = True, False
+        self._last_refusal = "It never saved."
+
+    def run(self) -> str:
+        """Returns how the conversation ended."""
+        self._chat.tell(assignment(self._turn))
+        while self._reserve > 0:
+            self._reserve -= not self._searching
+            self._take(self._chat.reply())
+            if self._finished:
+                return "The model finished, and its account agrees with the ledger."
+            if ended := self._turn.record().ended:
+                return ended.reason
+            spent = self._chat.requests >= WORKING_ROUNDS or self._chat.share_spent >= WORKING_SHARE
+            if self._searching and spent:
+                self._searching = False
+                self._chat.tell(self._notice("The time for searching is over. Save, then finish."))
+        return f"The model did not finish in {self._chat.requests} rounds. {self._last_refusal}"
+
+    def _take(self, said: Said) -> None:
+        if said.cut_off:
+            self._count_garbled("The model's replies were cut off. Raise max_reply_tokens.")
+            notice = self._notice("Your reply was cut off, and nothing in it was done. Send a shorter one.")
+            for call in said.calls:
+                self._chat.answer(call, notice)
+            if not said.calls:
+                self._chat.tell(notice)
+        elif said.calls:
+            if any(call.fault for call in said.calls):
+                self._count_garbled("The model kept sending broken JSON, or calling tools that do not exist.")
+            for number, call in enumerate(said.calls):
+                too_many = number >= MAX_CALLS_PER_REPLY
+                self._chat.answer(call, self._notice("Too many calls at once.") if too_many else self._answer(call))
+        else:
+            claim = _CLAIMED.search(said.text)
+            self._chat.tell(self._finish(int(claim[1]) if claim else None))
+
+    def _count_garbled(self, message: str) -> None:
+        self._garbled += 1
+        if self._garbled >= MAX_GARBLED:
+            raise ModelFailure(message)
+
+    def _answer(self, call: Call) -> str:
+        try:
+            match call.arguments:
+                case None:
+                    return self._notice(call.fault or "")
+                case tools.Finish(saved=claimed):
+                    return self._finish(claimed)
+                case _ if not self._turn.is_open:
+                    return self._notice("The batch is closed. Call finish.")
+                case tools.GiveUp(reason=reason):
+                    self._turn.give_up(reason)
+                    return as_data({"state": "failed"})
+                case tools.Save() as choice:
+                    return self._save(choice)
+                case _ if not self._searching:
+                    return self._notice("The time for searching is over. Save, then finish.")
+                case tools.Fetch(query=query, source=source):
+                    found = self._picker.fetch(query or None, source or None)
+                    return as_data({key: value for key, value in found.items() if key != "raw_file"})
+                case tools.Read(id=item_id):
+                    return as_data(self._picker.read(item_id))
+                case tools.Resolve(name=name):
+                    return as_data(asdict(resolve(name, self._batch, self._turn.day.desk)))
+                case other:
+                    raise TypeError(f"No answer for the tool {type(other).__name__}.")
+        except (UsageError, Refused) as error:
+            return self._notice(str(error))
+
+    def _save(self, choice: tools.Save) -> str:
+        receipt = self._picker.save(choice.keep, {each.id: each.reason for each in choice.set_aside}, choice.remove)
+        if receipt.accepted:
+            return as_data({"accepted": True, "kept": receipt.kept})
+        self._last_refusal = f"Its last save was refused: {', '.join(sorted({f.rule for f in receipt.findings}))}."
+        return refusal(self._turn, receipt)
+
+    def _finish(self, claimed: int | None) -> str:
+        """The finish gate: the ledger decides, and the model's account must agree with it."""
+        last = self._turn.record().submissions[-1:]
+        if last and last[0].accepted and claimed in (None, last[0].kept):
+            self._finished = True
+            return as_data({"finished": True})
+        self._reserve -= self._searching
+        if last and last[0].accepted:
+            self._last_refusal = f"It claimed {claimed} items, and the ledger records {last[0].kept}."
+            return self._notice(f"[account_mismatch] You say {claimed}, and the ledger records {last[0].kept}.")
+        still_open = [f"[{finding.rule}] {finding.message}" for each in last for finding in each.findings]
+        return self._notice("[not_saved] The ledger holds no accepted save. Call save, or give_up.", *still_open)
+
+    def _notice(self, *lines: str) -> str:
+        return envelope(self._turn.mark, lines)

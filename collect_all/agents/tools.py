@@ -1,0 +1,58 @@
+"""The built-in agent's tools. Their arguments are ids, words and reasons: none can carry a fact into the report."""
+
+from pydantic import BaseModel
+
+
+class Fetch(BaseModel):
+    """Without arguments, make the planned queries; do that first. With a query, make one more search."""
+
+    query: str | None = None
+    source: str | None = None
+
+
+class Read(BaseModel):
+    """The full text of a fetched item. Free."""
+
+    id: str
+
+
+class Resolve(BaseModel):
+    """Map an everyday name to the batch's keywords and the desk's instruments. Free."""
+
+    name: str
+
+
+class SetAside(BaseModel):
+    id: str
+    reason: str
+
+
+class Save(BaseModel):
+    """Hand in your choice: every fetched item is kept, or set aside with a reason. After a refusal, name only the ids
+    to change; remove deletes ids that were refused."""
+
+    keep: list[str] = []
+    set_aside: list[SetAside] = []
+    remove: list[str] = []
+
+
+class Finish(BaseModel):
+    """End your work, after an accepted save. Say how many items that save kept."""
+
+    saved: int
+
+
+class GiveUp(BaseModel):
+    """End the batch as failed. Always allowed."""
+
+    reason: str
+
+
+TOOLS: dict[str, type[BaseModel]] = {
+    "fetch": Fetch,
+    "read": Read,
+    "resolve": Resolve,
+    "save": Save,
+    "finish": Finish,
+    "give_up": GiveUp,
+}

@@ -1,0 +1,46 @@
+"""Search words: the forms that code plans, and when two queries are the same."""
+
+import re
+from collections.abc import Iterable
+
+from collect_all.base.text import fold
+from collect_all.desk.model import Desk, NewsBatch
+
+MAX_QUERY_CHARACTERS = 200
+_MOST_FORMS = 3
+_WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
+_CHINESE = re.compile(r"[\u3400-\u9fff]")
+_ECHOED = 0.8
+
+
+def query_key(query: str | None) -> str:
+    """Without case, width, punctuation, spacing and word order. Chinese has no word ends, so its characters sort."""
+    words = _WORD.findall(fold(query or ""))
+    return " ".join(sorted({piece for word in words for piece in (word if _CHINESE.match(word) else [word])}))
+
+
+def query_forms(batch: NewsBatch, desk: Desk) -> list[str]:
+    """Each keyword, its first aliases, and, for one that the desk prices, its market news."""
+    names = [fold(instrument.name) for prices in desk.prices for instrument in prices.instruments]
+    forms: dict[str, str] = {}
+    for keyword in batch.keywords:
+        own = [keyword, *batch.aliases.get(keyword, [])]
+        chinese = _CHINESE.search(keyword)
+        if fold(keyword) in names:
+            own.append(f"{keyword} {'公告' if chinese else 'earnings'}")
+        elif any(fold(keyword) in name for name in names):
+            own.append(f"{keyword} {'价格' if chinese else 'price'}")
+        for form in own[:_MOST_FORMS]:
+            forms.setdefault(fold(form), form)
+    return list(forms.values())
+
+
+def echoes(query: str, messages: Iterable[str], batch: NewsBatch) -> bool:
+    """Whether the query is a piece of an automatic message, and not about the batch."""
+    words = set(_WORD.findall(fold(query)))
+    for message in messages:
+        said = set(_WORD.findall(fold(message)))
+        mostly_its_words = len(words) > 1 and len(words & said) >= _ECHOED * len(words)
+        if len(words & said) >= _ECHOED * len(said) or (mostly_its_words and not batch.topic.hits(fold(query))):
+            return True
+    return False
