@@ -19,6 +19,8 @@ from collect_all.collect.gatekeeping import planned
 from collect_all.collect.turn import DATE_VARIABLE, TOKEN_VARIABLE, Turn
 
 MAX_OUTPUT_BYTES = 1_000_000
+LAST_WORDS_S = 20.0  # for a command whose try has ended
+_POLL_S = 0.2
 
 
 class CommandCollector:
@@ -61,12 +63,21 @@ def _run(turn: Turn, instructions: bytes, output: bytearray) -> str:
     reader = threading.Thread(target=_keep_output, args=(child.stdout, output), daemon=True)
     reader.start()
     try:
-        return f"The command exited with {child.wait(settings.timeout_s)}."
-    except subprocess.TimeoutExpired:
-        return f"The command was stopped at its time limit of {settings.timeout_s:g} s."
+        return _wait(child, turn)
     finally:
         _kill_with_children(child)
         reader.join(timeout=1)
+
+
+def _wait(child: subprocess.Popen[bytes], turn: Turn) -> str:
+    limit = turn.day.desk.agent.timeout_s
+    deadline, why = time.monotonic() + limit, f"at its time limit of {limit:g} s"
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            return f"The command exited with {child.wait(_POLL_S)}."
+        if not turn.is_open and deadline > time.monotonic() + LAST_WORDS_S:
+            deadline, why = time.monotonic() + LAST_WORDS_S, "because its try had ended"
+    return f"The command was stopped {why}."
 
 
 def _keep_output(stream: IO[bytes], output: bytearray) -> None:

@@ -13,6 +13,7 @@ from collect_all.agents.admission import admitted, turn_to_work_on
 from collect_all.agents.briefing import batch_card, conduct, refusal
 from collect_all.agents.picker import Picker
 from collect_all.base.errors import CollectAllError, Refused, UsageError
+from collect_all.base.text import printable
 from collect_all.collect.archive import Archive
 from collect_all.collect.fetcher import Fetcher
 from collect_all.collect.save import Receipt, read_raw_file, save
@@ -67,7 +68,7 @@ class _Verbs:
         with self._working() as (turn, picker):
             if raw_file is None:
                 return _answer(turn, picker.save(keep or [], set_aside or {}, remove or []))
-            path = (self._day.workspace.root / raw_file).resolve()
+            path = (self._day.workspace.root / printable(raw_file)).resolve()
             if not path.is_relative_to(self._day.workspace.root.resolve()) or path.suffix != ".json":
                 raise UsageError("A raw file is a .json file in the desk's folder.")
             return _answer(turn, save(turn, Archive(self._day), read_raw_file(path), set_aside))

@@ -25,7 +25,9 @@ _WITH_TOOLS = (
     "You have no shell and no files. The commands above are your tools. Call fetch with no arguments, then save with "
     "the ids that you keep and those that you set aside, then finish."
 )
-_CLAIMED = re.compile(r"(?:saved|kept|保存|收录|保留)\D{0,6}(\d{1,6})", re.IGNORECASE)
+_CLAIMED = re.compile(
+    r"(?:saved|kept|保存|收录|保留)\D{0,6}(\d{1,6})|(\d{1,6}) ?(?:items?|stories|条|篇)", re.IGNORECASE
+)
 
 
 class ModelCollector:
@@ -89,7 +91,7 @@ class _Conversation:
                 self._chat.answer(call, self._notice("Too many calls at once.") if too_many else self._answer(call))
         else:
             claim = _CLAIMED.search(said.text)
-            self._chat.tell(self._finish(int(claim[1]) if claim else None))
+            self._chat.tell(self._finish(int(claim[1] or claim[2]) if claim else None))
 
     def _count_garbled(self, message: str) -> None:
         self._garbled += 1

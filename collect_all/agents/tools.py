@@ -1,6 +1,8 @@
 """The built-in agent's tools. Their arguments are ids, words and reasons: none can carry a fact into the report."""
 
-from pydantic import BaseModel
+from typing import Any
+
+from pydantic import BaseModel, field_validator
 
 
 class Fetch(BaseModel):
@@ -34,6 +36,13 @@ class Save(BaseModel):
     keep: list[str] = []
     set_aside: list[SetAside] = []
     remove: list[str] = []
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_models_write_them(cls, value: Any) -> Any:
+        return (
+            [{"id": key, "reason": reason} for key, reason in value.items()] if isinstance(value, dict) else value or []
+        )
 
 
 class Finish(BaseModel):

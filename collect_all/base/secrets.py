@@ -1,5 +1,6 @@
 """Keeps credentials out of the archive, the ledger and error messages."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote, quote_plus, unquote, urlsplit
@@ -22,6 +23,11 @@ def secrets_in(url: str) -> list[str]:
 def environment_secrets(environment: Mapping[str, str]) -> list[str]:
     """The values of variables that are named like credentials."""
     return [value for name, value in environment.items() if re.search("KEY|TOKEN|SECRET|PASSW|WEBHOOK", name.upper())]
+
+
+def without_keys(text: str) -> str:
+    """For an agent's own words, before they go into the ledger."""
+    return hide(text, environment_secrets(os.environ))
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

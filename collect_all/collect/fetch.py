@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collect_all.base.errors import Finding, Refused, UsageError, nearest
+from collect_all.base.secrets import without_keys
 from collect_all.base.text import one_line
 from collect_all.collect import hints
 from collect_all.collect.fetcher import Fetcher, Question
@@ -34,14 +35,14 @@ class Offer:
 
 
 def fetch(turn: Turn, fetcher: Fetcher, query: str | None = None, source: str | None = None) -> Offer:
-    query = None if query is None else one_line(query)
+    query = None if query is None else one_line(without_keys(query))
     _require_usable(turn, query, source)
     # One at a time, across processes too, so that identical calls in flight share the first one's request.
     with turn.day.store.fetching():
         state = turn.state()
         questions, hint = _questions(turn, state, query, source)
-        repeat = hint == hints.ECHO or _call(query, source) in {
-            _call(each.query, each.source) for each in state.fetches
+        repeat = hint == hints.ECHO or _call(turn, query, source) in {
+            _call(turn, each.query, each.source) for each in state.fetches
         }
         _end_if_spinning(turn, state, repeat)
         fresh = _read(turn, fetcher, questions)
@@ -75,12 +76,12 @@ def searches_spent(turn: Turn, state: Try) -> int:
 def _require_usable(turn: Turn, query: str | None, source: str | None) -> None:
     if source is not None and source not in turn.batch.sources:
         raise UsageError(f"'{source[:80]}' is not a source of this batch. {nearest(source, turn.batch.sources)}")
-    if query is not None and not (query_key(query) and len(query) <= MAX_QUERY_CHARACTERS):
+    if query is not None and not (query_key(query, turn.batch) and len(query) <= MAX_QUERY_CHARACTERS):
         raise UsageError(f"A query needs a word, and may have up to {MAX_QUERY_CHARACTERS} characters.")
 
 
-def _call(query: str | None, source: str | None) -> tuple[str, str | None]:
-    return query_key(query), source
+def _call(turn: Turn, query: str | None, source: str | None) -> tuple[str, str | None]:
+    return query_key(query, turn.batch), source
 
 
 def _end_if_spinning(turn: Turn, state: Try, repeat: bool) -> None:
@@ -101,9 +102,12 @@ def _questions(turn: Turn, state: Try, query: str | None, source: str | None) ->
     engines = list(dict.fromkeys(name for name, words in plan if words is not None))
     if not engines:
         return plan, hints.NO_SEARCH
-    known = {(name, query_key(words)): words for name, words in [*plan, *((r.source, r.query) for r in state.readings)]}
-    questions = [(name, known.get((name, query_key(query)), query)) for name in engines]
-    cost = sum((name, query_key(query)) not in known for name in engines)
+    known = {
+        (name, query_key(words, turn.batch)): words
+        for name, words in [*plan, *((r.source, r.query) for r in state.readings)]
+    }
+    questions = [(name, known.get((name, query_key(query, turn.batch)), query)) for name in engines]
+    cost = sum((name, query_key(query, turn.batch)) not in known for name in engines)
     if cost and searches_spent(turn, state) + cost > turn.day.desk.agent.max_searches:
         return [], hints.BUDGET_SPENT
     return questions, hints.AFTER_FETCH

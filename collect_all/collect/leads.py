@@ -30,6 +30,7 @@ def follow_leads(turn: Turn, batch: NewsBatch, archive: Archive, rows: Sequence[
     readings = turn.state().readings
     listed = {item.url for item in archive.items(each for each in readings if each.source != ARTICLE)}
     urls = [raw_file.field(row, "url").strip() for row in rows]
+    urls = [url if url in listed else url.partition("#")[0] for url in urls]  # no server sees a fragment
     leads = list(dict.fromkeys(url for url in urls if url and url not in listed))
     if len(leads) > MAX_LEADS:
         message = f"The file holds {len(leads)} items that no source listed, and {MAX_LEADS} can be followed up."

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from collect_all.base.text import fold
-from collect_all.desk.model import Desk, NewsBatch
+from collect_all.desk.model import Batch, Desk, NewsBatch
+from collect_all.facts.topic import words_pattern
 
 MAX_QUERY_CHARACTERS = 200
 _MOST_FORMS = 3
@@ -13,10 +14,10 @@ _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _ECHOED = 0.8
 
 
-def query_key(query: str | None) -> str:
-    """Without case, width, punctuation, spacing and word order. Chinese has no word ends, so its characters sort."""
-    words = _WORD.findall(fold(query or ""))
-    return " ".join(sorted({piece for word in words for piece in (word if _CHINESE.match(word) else [word])}))
+def query_key(query: str | None, batch: Batch) -> str:
+    """Without case, width, punctuation and word order. Chinese marks no word's end, so the keywords mark some."""
+    keywords = words_pattern(batch.keywords if isinstance(batch, NewsBatch) else [])
+    return " ".join(sorted(set(_WORD.findall(keywords.sub(r" \g<0> ", fold(query or ""))))))
 
 
 def query_forms(batch: NewsBatch, desk: Desk) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from collect_all.base.errors import Finding, UsageError
+from collect_all.base.secrets import without_keys
 from collect_all.collect.archive import Archive
 from collect_all.collect.gatekeeping import news_gate, planned, price_gate
 from collect_all.collect.leads import Followed, follow_leads
@@ -38,9 +39,10 @@ class _Judgement:
 
 def save(turn: Turn, archive: Archive, data: bytes, set_aside: Mapping[str, str] | None = None) -> Receipt:
     store, opened = turn.day.store, _opened(turn, archive, data)
+    reasons = {item: without_keys(reason) for item, reason in (set_aside or {}).items()}
     with store.ledger.writing():
         state = turn.state()
-        judgement = _judge(turn, state, archive, opened, set_aside or {})
+        judgement = _judge(turn, state, archive, opened, reasons)
         checkpoint = None if judgement.findings else _checkpoint(turn, state, judgement)
         kept = checkpoint.kept if checkpoint else 0
         store.ledger.append(

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass
 
 from collect_all.base.errors import Refused
+from collect_all.base.secrets import without_keys
 from collect_all.base.text import excerpt
 from collect_all.desk.model import Batch
 from collect_all.facts.news import Window
@@ -62,12 +63,20 @@ class Turn:
             self.state()
             spent = len(self.progress().tries[self.batch.id]) >= self.day.desk.agent.max_tries
             final = final or spent or self.token is None
-            self.day.store.ledger.append(TryEnded(batch=self.batch.id, reason=excerpt(reason, 2000), final=final))
+            self.day.store.ledger.append(
+                TryEnded(batch=self.batch.id, reason=excerpt(without_keys(reason), 2000), final=final)
+            )
 
 
 def open_turn(day: Day, batch: Batch, window: Window, collector: str) -> Turn:
     token = None if collector == BY_HAND else secrets.token_hex(16)
-    opened = TryOpened(batch=batch.id, fingerprint=day.fingerprint(batch), collector=collector, token_hash=_hash(token))
+    opened = TryOpened(
+        batch=batch.id,
+        fingerprint=day.fingerprint(batch),
+        collector=collector,
+        terms=_terms(day),
+        token_hash=_hash(token),
+    )
     with day.store.ledger.writing():
         day.store.ledger.append(opened)
         return Turn(day, batch, window, len(day.store.ledger.entries()), token)
@@ -79,6 +88,8 @@ def current_turn(day: Day, token: str | None) -> Turn | None:
     current = progress.open_try
     if current is None or progress.window is None or current.opened.token_hash != _hash(token):
         return None
+    if token and current.opened.terms != _terms(day):
+        raise Refused("desk_changed", "desk.toml was changed during this try. Only a person may change it.")
     for batch in day.desk.batches:
         if batch.id == current.opened.batch and day.fingerprint(batch) == current.opened.fingerprint:
             return Turn(day, batch, progress.window, current.seq, token)
@@ -95,6 +106,10 @@ def require_turn(day: Day, token: str | None) -> Turn:
 
 def was_issued(day: Day, token: str) -> bool:
     return any(opened.token_hash == _hash(token) for opened in day.store.ledger.events(TryOpened))
+
+
+def _terms(day: Day) -> str:
+    return digest(day.desk.model_dump_json(include={"agent", "http"}).encode())
 
 
 def _hash(token: str | None) -> str | None:

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+# Where a publisher lets anyone post. Such a host is trusted only if it is listed itself.
+_FORUMS = {"guba", "mguba", "caifuhao", "blog", "bbs", "forum", "club", "community", "comment", "t", "k"}
 _CLOSED_SUFFIXES = ("gov", "mil", "example", "test", "internal", "local", "lan", "corp")
 
 
@@ -17,7 +19,8 @@ def is_trusted(url: str, trusted: Collection[str]) -> bool:
     host = plain_host(url)
     if host is None:
         return False
-    return any(host.split(".", depth)[-1] in trusted for depth in range(host.count(".") + 1))
+    labels = host.split(".")
+    return any(".".join(labels[depth:]) in trusted and not _FORUMS & {*labels[:depth]} for depth in range(len(labels)))
 
 
 def is_open_suffix(name: str) -> bool:

@@ -1,10 +1,11 @@
 """One conversation with a model: a fresh context, its tools, and a count of what it has cost."""
 
 import asyncio
+import json
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from pydantic import BaseModel, ValidationError
@@ -16,7 +17,10 @@ from pydantic_ai.messages import (
     ModelRequest,
     ModelRequestPart,
     ModelResponse,
+    ModelResponsePart,
     SystemPromptPart,
+    TextPart,
+    ThinkingPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -98,7 +102,7 @@ class Chat:
             response = self._runner.run(self._request())
         except (exceptions.AgentRunError, TimeoutError, ValueError) as error:
             raise failure_of(error, self._choice) from None
-        self._messages.append(response)
+        self._messages.append(response := replace(response, parts=[_encodable(part) for part in response.parts]))
         # Some servers report no usage, which must not lift the limit.
         self.tokens += response.usage.total_tokens or len(self.transcript()) // _BYTES_PER_TOKEN
         calls = [self._call(part) for part in response.parts if isinstance(part, ToolCallPart)]
@@ -122,11 +126,21 @@ class Chat:
     def _call(self, part: ToolCallPart) -> Call:
         if part.tool_name not in self._tools:
             return Call(part.tool_call_id, part.tool_name, None, f"No such tool. Use {', '.join(self._tools)}.")
-        text = part.args if isinstance(part.args, str) and part.args else part.args_as_json_str()
+        text = str(part.args or "{}")
         try:
             return Call(part.tool_call_id, part.tool_name, parsed(self._tools[part.tool_name], text))
         except ValidationError as error:
             return Call(part.tool_call_id, part.tool_name, None, fault_of(error))
+
+
+def _encodable(part: ModelResponsePart) -> ModelResponsePart:
+    """Half an emoji cannot be sent back or archived."""
+    if isinstance(part, TextPart | ThinkingPart):
+        return replace(part, content=part.content.encode(errors="replace").decode())
+    if isinstance(part, ToolCallPart):
+        text = part.args if isinstance(part.args, str) else json.dumps(part.args or {}, ensure_ascii=False)
+        return replace(part, args=text.encode(errors="replace").decode())
+    return part
 
 
 def parsed(shape: type[BaseModel], text: str) -> BaseModel:

@@ -1,6 +1,7 @@
 """A desk's model settings as a pydantic-ai model, and its failures in plain words."""
 
 import os
+import re
 
 from pydantic_ai import exceptions
 from pydantic_ai.models import Model
@@ -9,6 +10,8 @@ from collect_all.base.errors import CollectAllError
 from collect_all.base.secrets import hide, public_url, secrets_in
 from collect_all.base.text import excerpt
 from collect_all.desk.agents import ModelChoice
+
+_NO_SUCH_MODEL = re.compile(r"model.{0,40}(not exist|not found)|invalid model|模型不存在", re.IGNORECASE)
 
 
 class ModelFailure(CollectAllError):
@@ -55,7 +58,11 @@ def failure_of(error: Exception, choice: ModelChoice) -> ModelFailure:
     if status in (401, 403):
         key = f"the key in {choice.api_key_env}" if choice.api_key_env else "a request without a key; set api_key_env"
         return ModelFailure(f"Bad key: {where} refused {key} (HTTP {status}).", lasting=True)
-    if status == 404 or isinstance(error, exceptions.ModelNotFoundError):
+    if (
+        status == 404
+        or (status == 400 and _NO_SUCH_MODEL.search(str(error)))
+        or isinstance(error, exceptions.ModelNotFoundError)
+    ):
         return ModelFailure(f"Unknown model: {where} has no '{choice.model}'. Check model and base_url.", lasting=True)
     if status == 402 or isinstance(error, exceptions.ModelQuotaExceededError):
         return ModelFailure(f"No credit: the account at {where} has used up its quota.", lasting=True)

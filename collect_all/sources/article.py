@@ -1,41 +1,59 @@
 """A publisher's own page, fetched to corroborate an agent's lead. Every field comes from the page."""
 
 import hashlib
+import re
 from datetime import datetime, time, tzinfo
+from typing import Any
 from urllib.parse import urlsplit
 
 from collect_all.facts.news import Item
 from collect_all.sources.contract import SourceError, expected_shape
 from collect_all.sources.items import make_item
+from collect_all.sources.moments import from_written_date
 
 ARTICLE = "article"  # stands in a reading where a source's id would
+
+_DAY = r"\d{4}[-/年]\d{1,2}[-/月]\d{1,2}日?"
+_STAMP = re.compile(rf"(?:发布\w*|时间|日期|[Pp]ublished)[:：\s]+({_DAY}(?:\s*\d\d?:\d\d)?)|({_DAY}\s*\d\d?:\d\d)")
+_ELSEWHERE = "//aside | //nav | //footer | //*[contains(@class, 'side') or contains(@class, 'related')][not(.//h1)]"
+_LATER_EDITS = re.compile("modif|updat|revis", re.IGNORECASE)
 
 
 def read_article(url: str, body: bytes, zone: tzinfo) -> Item:
     """`zone` is that of a date which names none."""
-    from trafilatura import bare_extraction
+    from trafilatura import bare_extraction, load_html
     from trafilatura.settings import Document
 
-    # Without the address and the extensive search, it cannot take a date from the URL or guess one from the text.
-    dates = {"original_date": True, "extensive_search": False, "outputformat": "%Y-%m-%dT%H:%M:%S%z"}
     with expected_shape():
-        page = bare_extraction(
-            body,
-            with_metadata=True,
-            include_comments=False,
-            date_extraction_params=dates | {"max_date": "2200-01-01"},
-        )
+        page = bare_extraction(body, with_metadata=True, include_comments=False)
         if not isinstance(page, Document) or not page.text:
             raise SourceError("the page holds no article")
-        published = datetime.fromisoformat(page.date) if page.date else None
+        published = _published(load_html(body), zone)
     title = page.title or ""  # a short page keeps its menu and its headline above the text
     return make_item(
         ARTICLE,
         hashlib.sha256(url.encode(errors="replace")).hexdigest()[:12],
         title=title,
         content=page.text.partition(f"{title}\n")[2] or page.text,
-        published=published and published.replace(tzinfo=published.tzinfo or zone),
+        published=published,
         url=url,
         publisher=(urlsplit(url).hostname or "").removeprefix("www."),
         timed=published is not None and published.time() != time(),
     )
+
+
+def _published(tree: Any, zone: tzinfo) -> datetime | None:
+    """Of the page's metadata and its first visible time stamp, the earlier day, so that an old story stays old."""
+    from htmldate import find_date
+
+    # The library would fall back on the date of the last edit, or of another story in a sidebar.
+    edits = [each for each in tree.xpath("//meta | //time") if _LATER_EDITS.search(" ".join(each.attrib.values()))]
+    for element in (*edits, *tree.xpath(_ELSEWHERE)):
+        if element.getparent() is not None:
+            element.drop_tree()
+    stamp = _STAMP.search(" ".join(tree.xpath("//body//text()[not(ancestor::script)]")))
+    form = "%Y-%m-%dT%H:%M:%S%z"
+    declared = find_date(tree, extensive_search=False, original_date=True, outputformat=form, max_date="2200-01-01")
+    written = (declared or "", (stamp[1] or stamp[2]) if stamp else "")
+    moments = [moment for text in written if (moment := from_written_date(text, zone))]
+    return min(moments, key=lambda moment: (moment.astimezone(zone).date(), moment.time() == time()), default=None)

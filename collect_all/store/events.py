@@ -58,6 +58,7 @@ class TryOpened(Event):
     batch: str
     fingerprint: str
     collector: str
+    terms: str  # a hash of [agent] and [http], which an agent must not change under its own try
     token_hash: str | None  # None when no run drives the try
 
 

@@ -124,6 +124,8 @@ class _Part:
         rows, nested = [], False
         for row in self._within(table, "tr"):
             cells = []
+            if row.find(f"{W}trPr/{W}hidden") is not None:
+                self._aside("a hidden table row", _all_text(row))
             for cell in self._within(row, "tc"):
                 blocks = self.blocks(cell)
                 nested |= any(isinstance(block, Grid) for block in blocks)

@@ -5,11 +5,13 @@ from support.agent import fetched_rows, rules, save_rows
 from support.documents import text_of
 
 from collect_all.demo.replies import Reply
-from collect_all.sources.contract import SourceError
+from collect_all.sources.article import read_article
+from collect_all.sources.contract import BEIJING, SourceError
 from collect_all.sources.public_hosts import public_address, require_public_name
 
 TITLE = "砚川矿业碳酸锂新厂今日开工"
-TEXT = "砚川矿业的碳酸锂新厂今日在落霞岭开工，一期年产能为2万吨，总投资12.5亿元。公司表示，新厂将使用自有矿山的精矿，预计两年后投产。"
+TEXT = "砚川矿业的碳酸锂新厂今日在落霞岭开工，一期年产能为2万吨，总投资12.5亿元。公司表示，新厂将使用自有矿山的精矿，"
+TEXT += "预计两年后投产。"
 LEAD = {
     "title": "砚川矿业碳酸锂新厂开工",
     "content": TEXT[:40],
@@ -97,3 +99,33 @@ def test_a_name_that_resolves_to_a_private_address_is_refused(monkeypatch, addre
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: [(0, 0, 0, "", (address, 0))])
     with pytest.raises(SourceError, match="private address"):
         public_address("news.example")
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "published"),
+    [
+        (
+            '<meta property="article:modified_time" content="2026-08-19">',
+            "<div>发布时间：2024-03-01</div>",
+            "2024-03-01 00:00",
+        ),
+        ("", '<aside><time datetime="2026-08-19"></time></aside><div>2024-03-01 09:30</div>', "2024-03-01 09:30"),
+        ("", "<div>2026年08月19日 15:20</div>", "2026-08-19 15:20"),
+        ('<meta property="article:modified_time" content="2026-08-19">', "", None),
+    ],
+)
+def test_only_the_date_of_publication_counts(head, body, published):
+    html = f'<html><head><meta charset="utf-8">{head}</head><body>{body}<article><p>{TEXT}</p></article></body></html>'
+    moment = read_article(LEAD["url"], html.encode(), BEIJING).published
+    assert (moment and f"{moment:%Y-%m-%d %H:%M}") == published
+
+
+def test_a_publishers_forum_is_not_the_publisher(lithium):
+    refused = with_lead(lithium, {"guba.eastmoney.com": page()}, LEAD | {"url": "https://guba.eastmoney.com/1.html"})
+    assert "not on a trusted domain" in refused.stdout
+
+
+def test_a_dateline_is_no_false_figure_and_a_fragment_is_not_kept(lithium):
+    lead = LEAD | {"content": f"8月19日讯，{TEXT}", "url": LEAD["url"] + "#the-agents-words"}
+    assert with_lead(lithium, {"www.stcn.com": page()}, lead).json["accepted"]
+    assert lithium.day().store.checkpoint("lithium")[1].items[-1].url == LEAD["url"]

@@ -108,7 +108,9 @@ def test_the_final_answer_is_refused_while_findings_are_open(lithium, model, fin
     assert len(model.asked) == 3 * (2 + RESERVE_ROUNDS)
 
 
-@pytest.mark.parametrize("boast", [call("finish", saved=99), Answer(text="已保存99条新闻。")])
+@pytest.mark.parametrize(
+    "boast", [call("finish", saved=99), Answer(text="已保存99条新闻。"), Answer(text="99 items were saved.")]
+)
 def test_an_account_that_differs_from_the_ledger_is_refused(lithium, model, boast):
     model.script = in_turn(honest, honest, boast)
     lithium.cli("collect")

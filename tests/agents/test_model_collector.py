@@ -132,3 +132,16 @@ def test_an_incomplete_agent_is_a_configuration_error(desk, keys, said):
     desk.edit("[http]", f"[agent]\n{keys}\n[http]")
     result = desk.cli("collect")
     assert (result.code, desk.server.requests) == (2, []) and said in result.stderr and "pasted" not in result.stderr
+
+
+def test_null_lists_a_mapping_of_reasons_and_half_an_emoji_are_borne(lithium, model):
+    def saves(asked):
+        return call("save", keep=asked.ids[1:], set_aside={asked.ids[0]: "unrelated"}, remove=None)
+
+    model.script = in_turn(Answer([("fetch", {})], text="hi \ud83d"), saves)
+    assert lithium.cli("collect").code == 0 and len(model.asked) == 3
+
+
+def test_a_key_in_the_models_reason_stays_out_of_the_ledger(lithium, model):
+    model.script = lambda _: call("give_up", reason=f"bad key {KEY}")
+    assert "bad key REDACTED" in failure(lithium)

@@ -1,7 +1,7 @@
 import pytest
 
 from collect_all.agents.names import resolve
-from collect_all.collect.queries import query_forms
+from collect_all.collect.queries import query_forms, query_key
 from collect_all.desk.model import Desk
 
 PRICED = {"sz309901": "澄岳电池", "LX9912": "碳酸锂9912", "ZVZZT": "Lanzhou Motors"}
@@ -51,3 +51,8 @@ def test_everyday_names_resolve_to_this_batchs_keywords_and_the_desks_instrument
 def test_each_keyword_is_expanded_into_a_few_queries():
     assert query_forms(DESK.batch("lithium"), DESK) == ["碳酸锂", "碳酸锂 价格", "盐湖"]
     assert query_forms(DESK.batch("cells"), DESK) == ["澄岳电池", "CYB", "澄岳电池 公告"]
+
+
+def test_queries_are_the_same_by_their_words_and_not_by_their_characters():
+    keys = [query_key(query, DESK.batch("lithium")) for query in ("碳酸锂上海", "上海，碳酸锂", "碳酸锂 海上")]
+    assert keys[0] == keys[1] != keys[2]

@@ -6,6 +6,7 @@ import shlex
 import sys
 import time
 from pathlib import Path
+from string import Template
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -83,7 +84,7 @@ def test_the_commands_in_the_agents_rules_work(lithium, name):
         if command.startswith("give-up"):
             lithium.edit('"锂矿"', '"锂矿山"')
             fetched_rows(lithium)
-        result = lithium.cli(*(re.sub(r"\$(\w+)", lambda m: values[m[1]], word) for word in shlex.split(command)))
+        result = lithium.cli(*(Template(word).substitute(values) for word in shlex.split(command)))
         assert result.code == 0, command
         if raw_file := result.json.get("raw_file"):
             values = {
@@ -151,3 +152,17 @@ def test_each_collector_produces_the_recorded_days_report(tmp_path, collector):
         result = desk.cli("publish", *day)
     assert [batch["kept"] for batch in result.json["batches"][3:]] == [11, 18, 18, 13]
     assert "3894.42" in rows_of(result.json["report"])["上证指数"]
+
+
+def test_it_cannot_change_its_own_terms(lithium):
+    edit = 'text = open("desk.toml", encoding="utf-8").read().replace("corroborate = false", "corroborate = true")\n'
+    edit += 'open("desk.toml", "w", encoding="utf-8").write(text)\nprint(run("fetch")["findings"][0]["rule"])'
+    use_script(lithium, edit, "corroborate = false\nmax_tries = 1")
+    assert lithium.cli("collect").code == 3 and transcripts(lithium)[0].split()[-1] == "desk_changed"
+
+
+def test_it_is_stopped_soon_after_its_try_has_ended(lithium, monkeypatch):
+    monkeypatch.setattr("collect_all.agents.command.LAST_WORDS_S", 0.1)
+    use_script(lithium, HONEST + "time.sleep(300)")
+    assert lithium.cli("collect").code == 0
+    assert "because its try had ended" in lithium.day().store.ledger.last(AgentWorked).outcome

@@ -158,7 +158,7 @@ def test_a_new_run_gives_fresh_tries_to_its_own_batches_only(store):
     failed = READING.model_copy(update={"outcome": "failed"})
     start("a", "b")
     for batch in "ab":
-        store.ledger.append(TryOpened(batch=batch, fingerprint="f", collector="code", token_hash=None))
+        store.ledger.append(TryOpened(batch=batch, fingerprint="f", collector="code", terms="t", token_hash=None))
         for reading in (failed, READING):
             store.ledger.append(Fetched(batch=batch, readings=[reading], offered=0, raw_object="0"))
         assert progress_of(store.ledger).open_try.readings == [READING]

@@ -76,6 +76,7 @@ DAMAGE = {
     "a footnote": (add_footnote, ADDED),
     "a list label": (add_list_label, ADDED),
     "a hiding style": (hide_by_style, ADDED | LOST | {"missing_section"}),
+    "a hidden row": (lambda c: last_row(c)._tr.get_or_add_trPr().extend(c.xml("<w:hidden/>")), ADDED),
     "a changed caption": (lambda c: c.paragraph("图 1").add_run("，创新高"), ADDED),
     "a moved caption": (lambda c: c.paragraph("下游需求")._p.addnext(c.paragraph("图 1")._p), ADDED),
     "a lost caption": (lambda c: c.remove(c.paragraph("图 1")._p), LOST),

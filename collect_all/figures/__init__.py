@@ -1,0 +1,1 @@
+"""Checks the figures in a text against its source, as quantities. Pure."""

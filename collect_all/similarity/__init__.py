@@ -1,0 +1,1 @@
+"""Which stories are the same story. Computed, never asked of a model."""
