@@ -41,6 +41,7 @@ class StoryRules(Settings):
     intraday_titles: Patterns
     intraday_max_characters: int = Field(ge=1)
     lead_characters: int = Field(ge=20)
+    same_story_score: float = Field(gt=0, le=1)
 
 
 class LayoutRules(Settings):

@@ -72,6 +72,15 @@ class Chart(Value):
 Block = Paragraph | Table | Chart
 
 
+class Nearest(Value):
+    """The story in an earlier report that this one tells again."""
+
+    date: dt.date
+    item: str
+    title: str
+    score: Decimal  # from 0 to 1, in two places
+
+
 class Entry(Value):
     """A printed story: the version that is quoted, and the reposts folded into it."""
 
@@ -79,6 +88,7 @@ class Entry(Value):
     item: str
     folded: list[str] = []
     intraday: bool = False
+    nearest: Nearest | None = None
 
 
 class LeftOut(Value):

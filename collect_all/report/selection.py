@@ -1,21 +1,27 @@
-"""Which checked items are printed, in which section and in what order. Pure."""
+"""Which checked items are printed, in which section and in what order. Pure but for `select_stories`."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from collect_all.base.text import fold
 from collect_all.desk.model import NewsBatch
 from collect_all.desk.rules import Rules
-from collect_all.facts.edition import Entry, LeftOut
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.edition import Entry, LeftOut, Nearest
 from collect_all.facts.news import Item
+from collect_all.report.history import History, read_history
 from collect_all.report.kinds import Kind, kind_of
 from collect_all.report.lead import lead_of
 from collect_all.report.reposts import SameStory, fold_reposts, same_story
+from collect_all.similarity.repeats import nearest_reported
+from collect_all.workspace.day import Day
 
 _PLACE: dict[Kind, int] = {"story": 0, "roundup": 1, "promotion": 2, "intraday": 3}
 _ONLY_ON_REQUEST = ("roundup", "promotion")
 _SPOT = re.compile(r"现货|[电工][池业]级|\bspot\b")  # a commodity's spot price is not its futures'
+_NO_HISTORY = History()
 
 Pool = Mapping[str, Mapping[str, Item]]  # by batch, then by item id
 
@@ -26,6 +32,7 @@ class Story:
     item: Item  # the version that is printed
     reposts: list[Item]
     kind: Kind
+    nearest: Nearest | None = None  # written by `mark_repeats` alone
 
     @property
     def versions(self) -> list[Item]:
@@ -58,21 +65,34 @@ class Story:
 
     def entry(self) -> Entry:
         folded = [repost.id for repost in self.reposts]
-        return Entry(batch=self.batch.id, item=self.item.id, folded=folded, intraday=self.kind == "intraday")
+        intraday = self.kind == "intraday"
+        return Entry(batch=self.batch.id, item=self.item.id, folded=folded, intraday=intraday, nearest=self.nearest)
 
 
 @dataclass(frozen=True)
 class Selection:
     sections: dict[str, list[Story]]  # by batch, in printed order
     left_out: list[LeftOut]
+    history_failed: bool = False  # a story without a mark may still have been reported
 
     @property
     def stories(self) -> list[Story]:
         return [story for section in self.sections.values() for story in section]
 
 
+def select_stories(day: Day, checkpoints: Mapping[str, Checkpoint]) -> Selection:
+    items = {batch.id: checkpoints[batch.id].items for batch in day.desk.news}
+    history = read_history(day.store.root, day.date) if any(items.values()) else _NO_HISTORY
+    return select(day.desk.news, items, day.rules, history, omit_repeats=day.desk.report.repeats == "omit")
+
+
 def select(
-    batches: Sequence[NewsBatch], items: Mapping[str, Sequence[Item]], rules: Rules, same: SameStory = same_story
+    batches: Sequence[NewsBatch],
+    items: Mapping[str, Sequence[Item]],
+    rules: Rules,
+    history: History = _NO_HISTORY,
+    *,
+    omit_repeats: bool = False,
 ) -> Selection:
     """Every item ends in a story, or is left out of each batch that holds it, with a reason."""
     reasons: dict[str, str] = {}
@@ -84,14 +104,21 @@ def select(
             else:
                 pool[batch.id][item.id] = item
 
-    stories = [_placed(group, batches, pool, rules) for group in _groups(pool, rules, same)]
+    stories = [_placed(group, batches, pool, rules) for group in _groups(pool, rules, same_story)]
+    stories, history_failed = mark_repeats(stories, history, rules)
     sections: dict[str, list[Story]] = {}
     for batch in batches:
         ranked = sorted((story for story in stories if story.batch is batch), key=lambda story: _rank(story, rules))
-        superseded = list(_superseded(ranked))
-        current = [story for story in ranked if story not in superseded]
+        superseded = {story.item.id: story for story in _superseded(ranked)}
+        current = [story for story in ranked if story.item.id not in superseded]
+        repeats = [story for story in current if omit_repeats and story.nearest]
+        current = [story for story in current if not (omit_repeats and story.nearest)]
         sections[batch.id] = current[: batch.max_items]
-        for reason, cut in (("superseded", superseded), ("over_limit", current[batch.max_items :])):
+        for reason, cut in (
+            ("superseded", list(superseded.values())),
+            ("already_reported", repeats),
+            ("over_limit", current[batch.max_items :]),
+        ):
             reasons |= {version.id: reason for story in cut for version in story.versions}
 
     printed = {version.id for section in sections.values() for story in section for version in story.versions}
@@ -101,7 +128,18 @@ def select(
         for item in items[batch.id]
         if item.id not in printed
     ]
-    return Selection(sections, left_out)
+    return Selection(sections, left_out, history_failed)
+
+
+def mark_repeats(stories: Sequence[Story], history: History, rules: Rules) -> tuple[list[Story], bool]:
+    """The one writer of `nearest`: a miss or a failure clears it. Also returns whether anything failed."""
+    failed = history.failed
+    try:
+        found = nearest_reported([story.versions for story in stories], history.stories, rules.stories.same_story_score)
+    except Exception:  # a report without marks, which says so, is worth more than no report
+        logging.getLogger(__name__).warning("The earlier reports could not be searched.", exc_info=True)
+        found, failed = [None] * len(stories), True
+    return [replace(story, nearest=nearest) for story, nearest in zip(stories, found, strict=True)], failed
 
 
 def _barred(item: Item, batch: NewsBatch, rules: Rules) -> str | None:
@@ -129,10 +167,11 @@ def _placed(group: list[Item], batches: Sequence[NewsBatch], pool: Pool, rules: 
     return max(candidates, key=lambda story: (story.title_hit, len(story.keywords)))
 
 
-def _rank(story: Story, rules: Rules) -> tuple[int, bool, bool, int, bool, int, float, str]:
+def _rank(story: Story, rules: Rules) -> tuple[bool, int, bool, bool, int, bool, int, float, str]:
     flagged = any(version.important for version in story.versions)
     mentions = len(story.keywords)
     return (
+        story.nearest is not None,
         _PLACE[story.kind],
         not story.title_hit,
         story.mentions_in_passing(rules.stories.lead_characters),
