@@ -217,9 +217,8 @@ def _quantity(text: str, reading: _Reading, before: str, after: str) -> Quantity
         and pointing.get("move") == 1
         and reading.numeral.unit != "x"
         and "倍" in text[slice(*_span(reading))]
-    ):
-        if not _LEVEL_REACHED.search(before):
-            unit, factor = "%", factor * 100  # 增长2倍 is a rise of 200%; 增至2倍 is one of 100%
+    ) and not _LEVEL_REACHED.search(before):
+        unit, factor = "%", factor * 100  # 增长2倍 is a rise of 200%; 增至2倍 is one of 100%
     if not per and unit in CURRENCIES and (named := _PER_BEFORE.search(before)):
         per, per_size = PER[named[1]]
         factor /= per_size
