@@ -14,7 +14,7 @@ from collect_all.facts.news import Item
 from collect_all.report.history import History, read_history
 from collect_all.report.kinds import Kind, kind_of
 from collect_all.report.lead import lead_of
-from collect_all.report.reposts import SameStory, fold_reposts, same_story
+from collect_all.similarity.folding import fold_versions
 from collect_all.similarity.repeats import nearest_reported
 from collect_all.workspace.day import Day
 
@@ -104,7 +104,7 @@ def select(
             else:
                 pool[batch.id][item.id] = item
 
-    stories = [_placed(group, batches, pool, rules) for group in _groups(pool, rules, same_story)]
+    stories = [_placed(group, batches, pool, rules) for group in _groups(pool, rules)]
     stories, history_failed = mark_repeats(stories, history, rules)
     sections: dict[str, list[Story]] = {}
     for batch in batches:
@@ -149,12 +149,13 @@ def _barred(item: Item, batch: NewsBatch, rules: Rules) -> str | None:
     return "forbidden_phrase" if rules.layout.forbidden_phrase(f"{item.title}\n{item.content}") else None
 
 
-def _groups(pool: Pool, rules: Rules, same: SameStory) -> list[list[Item]]:
+def _groups(pool: Pool, rules: Rules) -> list[list[Item]]:
     """Digests are folded apart, because one contains the text of many stories."""
     distinct = {item.id: item for items in pool.values() for item in items.values()}.values()
     digests = {item.id: item for item in distinct if kind_of(item, rules.stories) in _ONLY_ON_REQUEST}
     others = [item for item in distinct if item.id not in digests]
-    return [*fold_reposts(others, same), *fold_reposts(digests.values(), same)]
+    threshold = rules.stories.same_story_score
+    return [*fold_versions(others, threshold), *fold_versions(digests.values(), threshold)]
 
 
 def _placed(group: list[Item], batches: Sequence[NewsBatch], pool: Pool, rules: Rules) -> Story:

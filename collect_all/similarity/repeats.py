@@ -3,9 +3,12 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from collect_all.facts.edition import Nearest
 from collect_all.facts.news import Item
+from collect_all.similarity.conflicts import conflict
+from collect_all.similarity.score import candidates, scores
 
 
 @dataclass(frozen=True)
@@ -17,5 +20,26 @@ class Reported:
 def nearest_reported(
     stories: Sequence[Sequence[Item]], reported: Sequence[Reported], threshold: float
 ) -> list[Nearest | None]:
-    """One answer for each story, which is given as its versions."""
-    return [None for _ in stories]
+    """One answer for each story, which is given as its versions, the printed one first."""
+    today = [(number, version) for number, story in enumerate(stories) for version in story]
+    before = [(story, version) for story in reported for version in story.versions]
+    asked, stored = [item for _, item in today], [item for _, item in before]
+    pairs = candidates(asked, stored, threshold)
+    alike = scores([*asked, *stored], [(new, len(asked) + old) for new, old in pairs])
+    # Wires re-date and edit their items, so one id is one story whatever it says now.
+    position = {item.id: old for old, item in enumerate(stored)}
+    matches = [(1.0, new, position[item.id]) for new, item in enumerate(asked) if item.id in position]
+    matches += [(round(score, 2), *pair) for score, pair in zip(alike, pairs, strict=True) if score >= threshold]
+
+    found: list[Nearest | None] = [None] * len(stories)
+    for score, new, old in sorted(matches, key=lambda match: (-match[0], before[match[2]][0].date)):
+        (number, item), (earlier, version) = today[new], before[old]
+        printed = earlier.versions[0]
+        if found[number]:
+            continue
+        # The printed versions must agree too: a vague flash can resemble both a story and its sequel.
+        if item.id == version.id or not (conflict(item, version) or conflict(stories[number][0], printed)):
+            found[number] = Nearest(
+                date=earlier.date, item=printed.id, title=printed.title, score=Decimal(f"{score:.2f}")
+            )
+    return found

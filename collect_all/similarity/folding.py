@@ -1,0 +1,40 @@
+"""Which of a day's items are versions of one story."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import product
+
+from collect_all.facts.news import Item
+from collect_all.similarity.amounts import title_has_figure
+from collect_all.similarity.conflicts import conflict
+from collect_all.similarity.score import candidates, scores
+
+_VERSIONS_COMPARED = 6  # of each group, so that a much repeated story costs no more than another
+
+
+def fold_versions(items: Iterable[Item], threshold: float) -> list[list[Item]]:
+    """Groups of versions, the one to print first in each. The order of `items` does not matter."""
+    ordered = sorted(items, key=lambda item: item.id)
+    pairs = sorted({(min(pair), max(pair)) for pair in candidates(ordered, ordered, threshold) if pair[0] != pair[1]})
+    links = sorted(zip(scores(ordered, pairs), pairs, strict=True), key=lambda link: -link[0])
+
+    @cache
+    def differ(one: int, other: int) -> bool:
+        return conflict(ordered[one], ordered[other]) is not None
+
+    group_of = {number: [number] for number in range(len(ordered))}
+    for score, (one, other) in links:
+        ours, theirs = group_of[one], group_of[other]
+        if score < threshold or ours is theirs or differ(one, other):
+            continue
+        # A vague flash can resemble two stories. It joins the nearer, and joins them only if they agree.
+        if not any(differ(*sorted(pair)) for pair in product(ours[:_VERSIONS_COMPARED], theirs[:_VERSIONS_COMPARED])):
+            ours += theirs
+            group_of |= dict.fromkeys(theirs, ours)
+    groups = [[ordered[member] for member in group] for number, group in group_of.items() if group[0] == number]
+    return [sorted(group, key=_most_telling_first) if len(group) > 1 else group for group in groups]
+
+
+def _most_telling_first(item: Item) -> tuple[bool, bool, int, str]:
+    """A reader skims titles, so one that gives the size of the news comes before a longer text."""
+    return not item.titled, not title_has_figure(item), -len(item.body), item.id
