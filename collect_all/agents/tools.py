@@ -4,38 +4,40 @@ from typing import Any
 
 from pydantic import BaseModel, field_validator
 
+from collect_all.facts.ownership import Judged, Worded
+
 
 class Fetch(BaseModel):
     """Without arguments, make the planned queries; do that first. With a query, make one more search."""
 
-    query: str | None = None
-    source: str | None = None
+    query: Worded[str | None] = None
+    source: Judged[str | None] = None
 
 
 class Read(BaseModel):
     """The full text of a fetched item. Free."""
 
-    id: str
+    id: Judged[str]
 
 
 class Resolve(BaseModel):
     """Map an everyday name to the batch's keywords and the desk's instruments. Free."""
 
-    name: str
+    name: Worded[str]
 
 
 class SetAside(BaseModel):
-    id: str
-    reason: str
+    id: Judged[str]
+    reason: Worded[str]
 
 
 class Save(BaseModel):
     """Hand in your choice: every fetched item is kept, or set aside with a reason. After a refusal, name only the ids
     to change; remove deletes ids that were refused."""
 
-    keep: list[str] = []
-    set_aside: list[SetAside] = []
-    remove: list[str] = []
+    keep: Judged[list[str]] = []
+    set_aside: Judged[list[SetAside]] = []
+    remove: Judged[list[str]] = []
 
     @field_validator("*", mode="before")
     @classmethod
@@ -48,13 +50,13 @@ class Save(BaseModel):
 class Finish(BaseModel):
     """End your work, after an accepted save. Say how many items that save kept."""
 
-    saved: int
+    saved: Worded[int]  # the agent's account, which is only ever compared with the ledger
 
 
 class GiveUp(BaseModel):
     """End the batch as failed. Always allowed."""
 
-    reason: str
+    reason: Worded[str]
 
 
 TOOLS: dict[str, type[BaseModel]] = {

@@ -12,7 +12,7 @@ _UNPRINTABLE = re.compile(
 _SENTENCE_END = re.compile(
     r"[。！？]+[”’」』）)]*"
     r"|(?<![A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|Co|vs|Jr))(?<!\b(?:Inc|Ltd|Mrs|Jan|Feb|Aug|Sep|Oct|Nov|Dec|Gov|Sen|Rep))"
-    r"(?<!\b(?:Corp|Sept))(?<![ap]\.m)[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z]|\s*$)"
+    r"(?<!\b(?:Corp|Sept))(?<![ap]\.m)[.!?][\"”’)]*(?=\s+[\"“(]?[A-Z{]|\s*$)"
     r"|\n"
 )
 

@@ -44,6 +44,8 @@ def parser() -> ArgumentParser:
     which.add_argument("--all", action="store_true", help="every batch, to a new cut-off")
     verify = add("verify", "review.verify_file", "check any copy of a report against its sources")
     verify.add_argument("file", type=Path, metavar="FILE.docx")
+    precheck = add("precheck", "precheck.precheck", "check texts against their sources' figures", dated=False)
+    precheck.add_argument("file", type=Path, metavar="FILE.jsonl", help="lines with `text` and `source`")
 
     add("next", "agent.next_batch", "agent: show the open batch, or open the next")
     fetch = add("fetch", "agent.fetch_items", "agent: make the planned queries, or one more, and write a raw file")

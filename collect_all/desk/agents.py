@@ -56,3 +56,12 @@ class Agent(ModelChoice):
         elif "kind" not in self.model_fields_set and (self.model or self.command):
             raise ValueError('kind is missing. Say kind = "model", "command" or "code".')
         return self
+
+
+class Writer(ModelChoice):
+    max_tries: int = Field(3, ge=1, le=10)
+
+    @model_validator(mode="after")
+    def _names_a_model(self) -> Self:
+        self._require_endpoint()
+        return self

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from collect_all.base.errors import UsageError, nearest
 from collect_all.base.text import fold
-from collect_all.desk.agents import Agent
+from collect_all.desk.agents import Agent, Writer
 from collect_all.desk.fields import AnyCase, Day, Line, Market, Name, SourceId, Text, WebAddress, Word, Zone
 from collect_all.desk.settings import Settings
 from collect_all.facts.topic import Topic
@@ -30,6 +30,7 @@ class Report(Settings):
     font: Line = "Arial"
     east_asian_font: Line = "Microsoft YaHei"
     demonstration: bool = False
+    repeats: Annotated[Literal["mark", "omit"], AnyCase] = "mark"
 
 
 class Http(Settings):
@@ -119,6 +120,7 @@ class Desk(Settings):
     report: Report
     http: Http = Field(default_factory=Http)
     agent: Agent = Field(default_factory=Agent)
+    writer: Writer | None = None
     sources: dict[SourceId, DeclaredSource] = {}
     closed_days: dict[Market, list[Day]] = {}
     prices: list[PriceBatch] = []
@@ -138,6 +140,16 @@ class Desk(Settings):
     @property
     def batches(self) -> list[Batch]:
         return [*self.prices, *self.news]
+
+    @property
+    def company_names(self) -> dict[str, list[str]]:
+        """Each instrument's name, with its symbol and the aliases that news batches give it."""
+        aliases = [(keyword, words) for news in self.news for keyword, words in news.aliases.items()]
+        return {
+            each.name: [each.symbol, *(word for keyword, words in aliases if keyword == each.name for word in words)]
+            for prices in self.prices
+            for each in prices.instruments
+        }
 
     def batch(self, batch_id: str) -> Batch:
         for batch in self.batches:

@@ -47,9 +47,14 @@ class StoryRules(Settings):
 class LayoutRules(Settings):
     placeholders: Patterns
     forbidden_words: Patterns
+    advice: Patterns
 
     def forbidden_phrase(self, text: str) -> str | None:
         return first_match(self.forbidden_words, fold(text))
+
+    def advice_in(self, prose: str) -> str | None:
+        """The desk's own voice is held to more than the stories that it quotes."""
+        return first_match([*self.forbidden_words, *self.advice], fold(prose))
 
 
 class Rules(Settings):

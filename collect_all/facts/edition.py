@@ -21,6 +21,10 @@ Role = Literal[
     "story_title",
     "story_lead",
     "story_source",
+    "repeat_mark",
+    "summary",
+    "comment",
+    "written_point",
     "caption",
     "source_line",
     "body",
@@ -31,8 +35,9 @@ Role = Literal[
 
 class Span(Value):
     text: str
-    tone: Literal["plain", "strong", "up", "down", "tag"] = "plain"
+    tone: Literal["plain", "strong", "up", "down", "tag", "number"] = "plain"
     url: str | None = None
+    reference: str | None = None  # the price that it prints, as SYMBOL.field
 
 
 class Paragraph(Value):
@@ -41,6 +46,8 @@ class Paragraph(Value):
     spans: list[Span]
     batch: str | None = None
     item: str | None = None  # the story that it quotes or cites
+    written: str | None = None  # prose as its author wrote it, with its references
+    cites: list[str] = []  # the stories that this prose was checked against
 
     @property
     def text(self) -> str:

@@ -21,6 +21,7 @@ def run_flow(day: Day, say: Say, collector: Collector | None = None) -> Outcome:
         due = orchestrator.due()
         if not due and (report := current_report(day)):
             return Outcome(report, published_before=True)
+        day.workspace.require_writer()
         say(f"{day.desk.report.name} {day.date}: {len(due)} of {len(day.desk.batches)} batches to collect")
         steps: dict[str, Step] = {}
         if due:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from collect_all.collect.status import BatchStatus, statuses
 from collect_all.desk.model import Batch
+from collect_all.facts.prose import Prose
 from collect_all.pipeline.outcome import Outcome, Say, command, unfinished
 from collect_all.pipeline.reports import current_report, inputs_of, place_report
 from collect_all.report.compose import Material, compose
@@ -16,6 +17,7 @@ from collect_all.workspace.day import Day
 MAX_ROUNDS = 3
 
 Recollect = Callable[[Sequence[Batch]], list[BatchStatus]]
+Write = Callable[[Material], Prose | None]
 
 
 def publish(day: Day, say: Say, recollect: Recollect) -> Outcome:
@@ -31,11 +33,12 @@ def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
     if report := current_report(day):
         return Outcome(report, published_before=True)
     blanked: set[tuple[str, str]] = set()
+    write = _writer(day, say)
     for round_number in range(1, MAX_ROUNDS + 1):
-        draft = _Draft(day, blanked)
-        verdict = draft.verify()
+        staged = _Staged(day, blanked, write)
+        verdict = staged.verify()
         if verdict.ok:
-            return draft.release()
+            return staged.release()
         for finding in {(each.rule, each.subject): each for each in reversed(verdict.findings)}.values():
             say(f"lock 2: {finding.rule}: {finding.message}")
         if round_number == MAX_ROUNDS or not _mendable(verdict):
@@ -52,15 +55,25 @@ def _mendable(verdict: Verdict) -> bool:
     return bool(verdict.recollect or verdict.unverifiable)
 
 
-class _Draft:
+def _writer(day: Day, say: Say) -> Write:
+    if day.desk.writer is None:
+        return lambda material: None
+    from collect_all.writer.drafting import Drafting  # the model's client takes seconds to import
+
+    day.workspace.require_writer()
+    return Drafting(day, day.desk.writer, say).write
+
+
+class _Staged:
     """One composition, recorded in the ledger before it is rendered, since the file carries that record's hash."""
 
-    def __init__(self, day: Day, blanked: Collection[tuple[str, str]]) -> None:
+    def __init__(self, day: Day, blanked: Collection[tuple[str, str]], write: Write) -> None:
         self._day, self._inputs = day, inputs_of(day)
         last = day.store.ledger.last(Published)
         revision = 1 if last is None else last.revision + (last.inputs != self._inputs)
         standing = {batch.id: found for batch in day.desk.batches if (found := day.standing(batch))}
-        self._edition = compose(Material(day, standing, revision, blanked))
+        material = Material(day, standing, revision, blanked)
+        self._edition = compose(material, write(material))
         self._edition_object = day.store.objects.put(self._edition.to_bytes())
         head = day.store.ledger.append(Composed(edition_object=self._edition_object))
         self._data = render(self._edition.stamped(head), day)

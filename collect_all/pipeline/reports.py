@@ -16,7 +16,8 @@ def inputs_of(day: Day) -> str:
     """A hash of all that the report is made from."""
     checkpoints = [standing and standing.object for standing in map(day.standing, day.desk.batches)]
     overrides = day.workspace.overrides("validators/*.toml") | day.workspace.overrides("templates/wording/*.toml")
-    return digest(json.dumps([checkpoints, day.public_desk(), overrides], sort_keys=True, default=str).encode())
+    inputs = [checkpoints, day.public_desk(), overrides, day.desk.writer and day.desk.writer.model]
+    return digest(json.dumps(inputs, sort_keys=True, default=str).encode())
 
 
 def published_report(day: Day) -> Path | None:

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from collect_all.base.text import one_line
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import HEAD, Block, Edition, Paragraph
 from collect_all.facts.prices import Gap
+from collect_all.facts.prose import Draft, Prose
+from collect_all.facts.references import PriceIndex
 from collect_all.report.blocks import paragraph
-from collect_all.report.news_section import news_section, story_key_points
-from collect_all.report.notes import data_notes, latest_cutoff
+from collect_all.report.news_section import by_importance, news_section, story_key_points
+from collect_all.report.notes import data_notes, latest_cutoff, prose_notes
 from collect_all.report.price_section import PriceLine, price_key_points, price_section
-from collect_all.report.selection import Selection, select
+from collect_all.report.prose import Typesetter, price_index
+from collect_all.report.selection import Selection, select_stories
 from collect_all.report.snapshot import snapshot_parquet
 from collect_all.workspace.day import Day, Standing
 
@@ -29,14 +33,25 @@ class Material:
     def checkpoints(self) -> dict[str, Checkpoint]:
         return {batch.id: self.standing[batch.id].checkpoint for batch in self.day.desk.batches}
 
+    @cached_property
+    def lines(self) -> list[PriceLine]:
+        return list(_price_lines(self))
 
-def compose(material: Material) -> Edition:
+    @cached_property
+    def index(self) -> PriceIndex:
+        return price_index(self.lines, self.day)
+
+    @cached_property
+    def selection(self) -> Selection:
+        return select_stories(self.day, self.checkpoints)
+
+
+def compose(material: Material, prose: Prose | None = None) -> Edition:
     """Archives the charts, the snapshot and the desk. Writes nothing to the ledger."""
     day, checkpoints = material.day, material.checkpoints
     report, say = day.desk.report, day.wording
-    lines = list(_price_lines(material))
-    selection = select(day.desk.news, {batch.id: checkpoints[batch.id].items for batch in day.desk.news}, day.rules)
-    blocks: list[Block] = [*_masthead(material), *_body(material, lines, selection), *_statements(day)]
+    selection = by_importance(material.selection, prose) if prose else material.selection
+    blocks: list[Block] = [*_masthead(material), *_body(material, selection, prose), *_statements(day)]
     blocks.append(paragraph("closing", _closing(material, selection)))
     return Edition(
         name=report.name,
@@ -57,7 +72,7 @@ def compose(material: Material) -> Edition:
         left_out=selection.left_out,
         checkpoint_objects={batch: material.standing[batch].object for batch in checkpoints},
         desk_object=day.archive_desk(),
-        snapshot_object=day.store.objects.put(snapshot_parquet(lines)),
+        snapshot_object=day.store.objects.put(snapshot_parquet(material.lines)),
     )
 
 
@@ -96,9 +111,18 @@ def _masthead(material: Material) -> Iterator[Paragraph]:
         yield paragraph("banner", say("masthead.demonstration"))
 
 
-def _body(material: Material, lines: list[PriceLine], selection: Selection) -> Iterator[Block]:
-    day, checkpoints, say = material.day, material.checkpoints, material.day.wording
-    if key_points := [*price_key_points(lines, day), *story_key_points(selection, day)]:
+def _body(material: Material, selection: Selection, prose: Prose | None) -> Iterator[Block]:
+    day, checkpoints, lines, say = material.day, material.checkpoints, material.lines, material.day.wording
+    drafts, points = (prose.sections, prose.key_points or Draft()) if prose else ({}, Draft())
+    cited = any(remark.text and remark.cites for draft in (*drafts.values(), points) for remark in draft.remarks)
+    numbers = {story.item.id: number for number, story in enumerate(selection.stories, 1) if cited}
+    setter = Typesetter(day, material.index, numbers)
+    written = [
+        setter.paragraph("written_point", say("written.point"), point.text, point.cites)
+        for point in points.remarks
+        if point.text
+    ]
+    if key_points := [*price_key_points(lines, day), *(written or story_key_points(selection, day))]:
         yield paragraph("heading1", say("heading.key_points"))
         yield from key_points
     if day.desk.prices:
@@ -109,10 +133,14 @@ def _body(material: Material, lines: list[PriceLine], selection: Selection) -> I
     if day.desk.news:
         yield paragraph("heading1", say("heading.news"))
     for news in day.desk.news:
-        yield from news_section(news, checkpoints[news.id], selection, day)
+        yield from news_section(news, checkpoints[news.id], selection, drafts.get(news.id, Draft()), setter)
     yield paragraph("heading1", say("heading.notes"))
-    for note in data_notes(lines, checkpoints, day) or [say("note.none")]:
-        yield paragraph("note", note)
+    notes = data_notes(lines, checkpoints, day) or [say("note.none")]
+    if selection.history_failed:
+        notes.append(say("note.history_failed"))
+    if selection.stories:
+        notes += prose_notes(prose, day)
+    yield from (paragraph("note", note) for note in notes)
 
 
 def _statements(day: Day) -> Iterator[Paragraph]:

@@ -1,21 +1,43 @@
 """A news batch as paragraphs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from collect_all.desk.model import NewsBatch
+from collect_all.desk.wording import Wording
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Paragraph, Span
+from collect_all.facts.prose import Digest, Draft, Prose
 from collect_all.report.blocks import paragraph, strong
 from collect_all.report.lead import lead_of
 from collect_all.report.notes import source_troubles
+from collect_all.report.prose import Typesetter
 from collect_all.report.selection import Selection, Story
 from collect_all.workspace.day import Day
 
+_MIDDLING = 3  # the importance of a story that the writer did not score
 
-def news_section(batch: NewsBatch, checkpoint: Checkpoint, selection: Selection, day: Day) -> Iterator[Paragraph]:
+
+def by_importance(selection: Selection, prose: Prose) -> Selection:
+    """The writer orders a section's fresh stories. Which are printed remains code's choice."""
+
+    def rank(story: Story) -> tuple[bool, bool, int]:
+        digest = prose.sections.get(story.batch.id, Draft()).digest_of(story.item.id)
+        return story.nearest is not None, story.kind != "story", -(digest.importance if digest else _MIDDLING)
+
+    return replace(selection, sections={batch: sorted(each, key=rank) for batch, each in selection.sections.items()})
+
+
+def news_section(
+    batch: NewsBatch, checkpoint: Checkpoint, selection: Selection, draft: Draft, setter: Typesetter
+) -> Iterator[Paragraph]:
+    day = setter.day
     yield paragraph("heading2", batch.title, batch=batch.id)
+    for remark in draft.remarks:
+        if remark.text:
+            yield setter.paragraph("comment", day.wording("written.comment"), remark.text, remark.cites, batch.id)
     for story in selection.sections[batch.id]:
-        yield from _story(story, day)
+        yield from _story(story, draft.digest_of(story.item.id), setter)
     if not selection.sections[batch.id]:
         words = [day.wording(_why_empty(checkpoint, selection)), *source_troubles(checkpoint, day)]
         yield paragraph("body", day.wording("between_sentences").join(words), batch=batch.id)
@@ -23,8 +45,8 @@ def news_section(batch: NewsBatch, checkpoint: Checkpoint, selection: Selection,
 
 def story_key_points(selection: Selection, day: Day) -> Iterator[Paragraph]:
     lead = day.rules.stories.lead_characters
-    for section in selection.sections.values():
-        if section and (story := section[0]).kind == "story" and not story.mentions_in_passing(lead):
+    for story in (section[0] for section in selection.sections.values() if section):
+        if story.kind == "story" and not story.nearest and not story.mentions_in_passing(lead):
             label = strong(day.wording("key_point.label", name=story.batch.title))
             yield paragraph("key_point", label, story.item.title, batch=story.batch.id, item=story.item.id)
 
@@ -32,20 +54,38 @@ def story_key_points(selection: Selection, day: Day) -> Iterator[Paragraph]:
 def _why_empty(checkpoint: Checkpoint, selection: Selection) -> str:
     if not checkpoint.items:
         return "news.set_aside" if any(drop.rule == "set_aside" for drop in checkpoint.drops) else "news.none"
-    left_out = sum(each.batch == checkpoint.batch for each in selection.left_out)
-    return "news.all_left_out" if left_out == len(checkpoint.items) else "news.elsewhere"
+    reasons = [each.reason for each in selection.left_out if each.batch == checkpoint.batch]
+    if len(reasons) < len(checkpoint.items):
+        return "news.elsewhere"
+    return "news.all_reported" if "already_reported" in reasons else "news.all_left_out"
 
 
-def _story(story: Story, day: Day) -> Iterator[Paragraph]:
-    say, item = day.wording, story.item
-    about = {"batch": story.batch.id, "item": item.id}
-    label: list[str | Span] = [Span(text=say("news.intraday"), tone="tag"), " "] if story.kind == "intraday" else []
-    yield paragraph("story_title", *label, item.title, **about)
-    if lead := lead_of(item, day.rules.stories.lead_characters):
+def _story(story: Story, digest: Digest | None, setter: Typesetter) -> Iterator[Paragraph]:
+    day, item = setter.day, story.item
+    say, about = day.wording, {"batch": story.batch.id, "item": item.id}
+    marks: list[str | Span] = [Span(text=f"[{setter.numbers[item.id]}] ", tone="number")] if setter.numbers else []
+    if story.kind == "intraday":
+        marks += [Span(text=say("news.intraday"), tone="tag"), " "]
+    yield paragraph("story_title", *marks, item.title, **about)
+    if near := story.nearest:
+        earlier = say("news.earlier", date=near.date, title=near.title, score=near.score)
+        yield paragraph("repeat_mark", Span(text=say("news.repeat"), tone="tag"), " ", earlier, **about)
+    if digest and digest.summary:
+        yield setter.paragraph("summary", say("written.summary"), digest.summary, [item.id], **about)
+    elif lead := lead_of(item, day.rules.stories.lead_characters):
         yield paragraph("story_lead", lead, **about)
     links: list[str | Span] = []
     for wire in story.wires:
         links += [say("between_names"), Span(text=wire.publisher, url=wire.url)]
     form = "%H:%M" if item.timed else "%Y-%m-%d"
     time = say("news.time", time=f"{item.published.astimezone(day.desk.zone):{form}}") if item.published else ""
-    yield paragraph("story_source", say("news.source"), *links[1:], time, **about)
+    yield paragraph("story_source", say("news.source"), *links[1:], time, *_judgements(digest, say), **about)
+
+
+def _judgements(digest: Digest | None, say: Wording) -> Iterator[str | Span]:
+    if digest:
+        labels = [say(f"tag.{tag}") for tag in dict.fromkeys(digest.tags)]
+        labels.append(say("written.importance", score=digest.importance))
+        yield say("between_facts") + say("written.labels", labels=" · ".join(labels))
+        if digest.compliance != "clear":
+            yield from (" ", Span(text=say(f"compliance.{digest.compliance}"), tone="tag"))

@@ -6,6 +6,7 @@ from datetime import datetime
 from collect_all.collect.turn import FALLBACK
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.prices import Gap, Price
+from collect_all.facts.prose import Prose
 from collect_all.report.price_section import PriceLine
 from collect_all.workspace.day import Day
 
@@ -33,6 +34,24 @@ def data_notes(lines: Sequence[PriceLine], checkpoints: Mapping[str, Checkpoint]
         say("note.about", names=say("between_names").join(dict.fromkeys(names)), note=note)
         for note, names in subjects.items()
     ]
+
+
+def prose_notes(prose: Prose | None, day: Day) -> Iterator[str]:
+    """Who wrote the text, and what the check took out of it."""
+    say = day.wording
+    if prose is None:
+        yield say("note.extractive")
+        return
+    drafts = {batch.title: prose.sections[batch.id] for batch in day.desk.news if batch.id in prose.sections}
+    if prose.key_points:
+        drafts[say("heading.key_points")] = prose.key_points
+    if any(draft.digests or draft.remarks for draft in drafts.values()):
+        yield say("note.written", model=prose.model)
+    if failed := [title for title, draft in drafts.items() if not (draft.digests or draft.remarks)]:
+        yield say("note.about", names=say("between_names").join(failed), note=say("note.unwritten"))
+    for title, draft in drafts.items():
+        if draft.deleted:
+            yield say("note.about", names=title, note=say("note.deleted", count=draft.deleted))
 
 
 def latest_cutoff(checkpoints: Mapping[str, Checkpoint]) -> datetime:

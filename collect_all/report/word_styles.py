@@ -51,6 +51,10 @@ LOOKS = {
     "story_title": Look("Story Title", 10, 15, before=4, after=1, bold=True, keep_with_next=True),
     "story_lead": Look("Story Lead", 9, 14, align="both", keep_with_next=True),
     "story_source": Look("Story Source", 8, 12, before=1, after=3, colour=MUTED),
+    "repeat_mark": Look("Repeat Mark", 8, 12, colour=MUTED, keep_with_next=True),
+    "summary": Look("Story Summary", 9, 14, align="both", keep_with_next=True),
+    "comment": Look("Section Comment", 9, 15, before=2, after=4, align="both", fill=TINT),
+    "written_point": Look("Written Key Point", 9.5, 17, fill=TINT, bullet=True),
     "caption": Look(
         "caption", 8.5, 13, before=3, after=1, colour=ACCENT, bold=True, keep_with_next=True, built_in=True
     ),
@@ -80,6 +84,7 @@ def install_styles(document: Document, report: Report) -> None:
         "Up": f'<w:color w:val="{up}"/>',
         "Down": f'<w:color w:val="{down}"/>',
         "Tag": f'<w:color w:val="{AMBER}"/>{_fill(AMBER_TINT)}',
+        "Number": f'<w:color w:val="{MUTED}"/>',
         "Hyperlink": f'<w:color w:val="{LINK}"/><w:u w:val="single"/>',
     }
     styles = [

@@ -120,6 +120,22 @@ class Checkpointed(Event):
     checkpoint_object: str
 
 
+class Drafted(Event):
+    """One conversation with the writer, about one section or about the key points."""
+
+    event = "drafted"
+    batch: str | None  # None for the key points
+    material: str  # a hash of the model's name and the stories that it was given
+    model: str
+    error: str | None
+    seconds: float
+    requests: int
+    tokens: int
+    findings: list[Finding]  # of every try
+    draft_object: str
+    transcript_object: str
+
+
 class Composed(Event):
     event = "composed"
     edition_object: str

@@ -8,7 +8,9 @@ from decimal import Decimal
 from collect_all.base.text import excerpt
 from collect_all.desk.model import Instrument
 from collect_all.desk.wording import Wording
+from collect_all.facts.edition import Span
 from collect_all.facts.prices import Quote, rounded
+from collect_all.facts.references import COLUMN_OF
 from collect_all.verify.content import collapsed
 
 FIGURE_COLUMNS = ("close", "change", "percent", "5d", "1m")
@@ -88,6 +90,24 @@ def key_point_faults(text: str, instrument: Instrument, quote: Quote, say: Wordi
     percents = [Decimal(sign + digits) for sign, digits, mark in numbers if mark]
     if percents != ([] if quote.percent is None else [quote.percent]):
         yield f"{said} {quote.source} gives {'no change' if quote.percent is None else f'{quote.percent:+f}%'}"
+
+
+def reference_faults(span: Span, instrument: Instrument, quote: Quote, say: Wording) -> Iterator[str]:
+    field = (span.reference or "").rpartition(".")[2]
+    figure = quote.figures()[COLUMN_OF[field]]
+    text = _ISO_DATE.sub(" ", span.text.replace(instrument.name, " ", 1))
+    for words in (instrument.unit, say("reference.5d"), say("reference.1m")):
+        text = text.replace(words, " ") if words else text
+    printed = [(Decimal(digits), mark) for _, digits, mark in _NUMBER.findall(text)]
+    wanted = [(abs(figure), "" if field in ("close", "change") else "%")] if figure else []
+    verb = "rose" if figure and figure > 0 else "fell" if figure else "flat"
+    words_agree = field == "close" or all(word in text for word in _fixed_words(say.phrases[f"reference.{verb}"]))
+    if figure is None or printed != wanted or not words_agree:
+        yield f"the text says “{excerpt(span.text, 80)}”, and {quote.source} gives a {field} of {figure}"
+
+
+def _fixed_words(phrase: str) -> list[str]:
+    return re.sub(r"\$(\{\w+\}|\w+)", " ", phrase, flags=re.ASCII).split()
 
 
 def series_faults(series: Mapping[date, Decimal], quote: Quote) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from collect_all.desk.model import Instrument
 from collect_all.desk.wording import Wording
-from collect_all.facts.edition import Chart
+from collect_all.facts.edition import Chart, Span
 from collect_all.facts.prices import Gap, Price, Quote
 from collect_all.verify import figures
 from collect_all.verify.case import Case, Verdict
@@ -24,10 +24,11 @@ class _Printed:
     rows: list[dict[str, str]] = field(default_factory=list)  # cells by column
     key_points: list[str] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
+    references: list[Span] = field(default_factory=list)
 
     @property
     def has_figures(self) -> bool:
-        return bool(self.key_points or self.charts) or any(map(figures.holds_figure, self.rows))
+        return bool(self.key_points or self.charts or self.references) or any(map(figures.holds_figure, self.rows))
 
     def report(self, verdict: Verdict, rule: str, fault: str) -> None:
         symbol = self.instrument.symbol
@@ -39,6 +40,8 @@ class _Printed:
             yield from figures.label_faults(row, self.instrument, quote, self.wording)
         for text in self.key_points:
             yield from figures.key_point_faults(text, self.instrument, quote, self.wording)
+        for span in self.references:
+            yield from figures.reference_faults(span, self.instrument, quote, self.wording)
         for chart in self.charts:
             yield from figures.series_faults(chart.series, quote)
 
@@ -82,6 +85,13 @@ def _gather(case: Case, verdict: Verdict) -> dict[Key, _Printed]:
         about_a_price = block.role == "key_point" and block.batch in price_batches
         if text and about_a_price and (each := owner(block.batch, block.item)):
             each.key_points.append(text.text)
+        for span in (span for span in block.spans if span.reference):
+            symbol = (span.reference or "").rpartition(".")[0]
+            owners = [each for (_, own), each in printed.items() if own == symbol and isinstance(each.recorded, Quote)]
+            if owners:
+                owners[0].references.append(span)
+            elif price_batches <= case.checkpoints.keys():
+                verdict.add("price_mismatch", f"The text refers to {symbol}, which has no price.", subject=symbol)
     for chart, _ in case.pairing.charts():
         if each := owner(chart.batch, chart.symbol):
             each.charts.append(chart)

@@ -109,7 +109,7 @@ def _faults(block: Paragraph, found: Text, item: Item, reposts: list[Item], zone
 
 def _beside_title(block: Paragraph, found: Text, title: str) -> bool:
     rest = found.text.replace(title, "", 1)
-    for tag in (span for span in block.spans if span.tone == "tag"):
+    for tag in (span for span in block.spans if span.tone in ("tag", "number")):
         rest = rest.replace(collapsed(tag.text), "", 1)
     return bool(rest.strip())
 

@@ -9,7 +9,7 @@ from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Edition
 from collect_all.store.events import Composed
 from collect_all.store.objects import DamagedObject
-from collect_all.verify import layout, prices, stories, text
+from collect_all.verify import layout, prices, prose, stories, text
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import Document, Text, text_of
 from collect_all.verify.package import Unreadable
@@ -23,6 +23,7 @@ CHECKLIST = (
     prices.verify_prices,
     stories.verify_stories,
     stories.verify_no_story_lost,
+    prose.verify_prose,
     layout.verify_sections,
     layout.verify_heading_order,
     layout.verify_tables,

@@ -73,7 +73,7 @@ class Day:
 
     def public_desk(self) -> dict[str, Any]:
         """The settings that shape the report, without credentials."""
-        desk = self.desk.model_dump(mode="json", exclude={"http", "agent"}, exclude_defaults=True)
+        desk = self.desk.model_dump(mode="json", exclude={"http", "agent", "writer"}, exclude_defaults=True)
         for source in desk.setdefault("sources", {}).values():
             if "url" in source:
                 source["url"] = public_url(source["url"])

@@ -48,6 +48,10 @@ class Workspace:
         if agent.kind == "command" and not self.program():
             raise mistakes(DESK_FILE, [f"agent.command: there is no program '{agent.command[0]}' that can be run."])
 
+    def require_writer(self) -> None:
+        if self.desk.writer and self.desk.writer.api_key_env:
+            require_variables({self.desk.writer.api_key_env: "writer.api_key_env"})
+
     def program(self) -> str | None:
         """The outside agent's executable. A path is taken from the workspace, and a bare name from PATH."""
         name = self.desk.agent.command[0]

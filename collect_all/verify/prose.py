@@ -1,0 +1,56 @@
+"""Prose in the file: its figures against the cited stories, and that code alone filled in its prices."""
+
+import re
+from collections.abc import Iterator
+
+from collect_all.base.text import excerpt
+from collect_all.facts.edition import Paragraph
+from collect_all.facts.news import Item
+from collect_all.facts.prices import Quote
+from collect_all.facts.references import REFERENCE, Priced, PriceIndex
+from collect_all.gates.prose import ProseGate
+from collect_all.verify.case import Case, Verdict
+
+MODEL_ROLES = ("summary", "comment", "written_point")
+
+
+def verify_prose(case: Case, verdict: Verdict) -> None:
+    """The text step holds the file to these spans, the story step these items to the archive, and the price step
+    each reference to a new answer."""
+    desk = case.day.desk
+    gate = ProseGate(_index(case), desk.company_names, case.day.rules.layout, desk.zone)
+    printed = {
+        entry.item: item
+        for entry in case.edition.entries
+        if entry.batch in case.checkpoints
+        for item in case.checkpoints[entry.batch].items
+        if item.id == entry.item
+    }
+    for block, _ in case.pairing.paragraphs():
+        if block.role in MODEL_ROLES:
+            for fault in _faults(block, gate, printed):
+                verdict.add("prose_mismatch", fault, block.batch, block.item)
+
+
+def _index(case: Case) -> PriceIndex:
+    return PriceIndex(
+        Priced(batch.id, batch.instrument(price.symbol).name, price.unit, price)
+        for batch in case.day.desk.prices
+        if batch.id in case.checkpoints
+        for price in case.checkpoints[batch.id].prices
+        if isinstance(price, Quote)
+    )
+
+
+def _faults(block: Paragraph, gate: ProseGate, printed: dict[str, Item]) -> Iterator[str]:
+    written = block.written or ""
+    if not block.spans or block.spans[0].tone != "tag":
+        yield f"“{excerpt(block.text)}” is not marked as a model's."
+    spans = block.spans[1:]
+    if spans and spans[-1].tone == "number" and re.fullmatch(r" (\[\d+\])+", spans[-1].text):
+        spans = spans[:-1]
+    if "".join("{}" if span.reference else span.text for span in spans).strip() != REFERENCE.sub("{}", written):
+        yield f"“{excerpt(block.text)}” is not the text that was checked."
+    yield from (f"“{excerpt(written)}” cites {each}, which is not printed." for each in {*block.cites} - {*printed})
+    for sentence in gate.judge(written, [printed[each] for each in block.cites if each in printed]):
+        yield from (fault.message for fault in sentence.faults)
