@@ -21,7 +21,7 @@ SHARED = Path(os.environ.get("COLLECT_ALL_SHARED", Path(__file__).resolve().pare
 
 def main(base_url: str, model: str, count: str = "60") -> None:
     rows = map(json.loads, (SHARED / "corpora/news_en.jsonl").read_bytes().splitlines())
-    stories = [one_line(f"{row['title']}. {row['content']}") for row in rows]
+    stories = [one_line(f"{row['title']}. {row['body']}") for row in rows]
     stories = [story for story in stories if len(story) < 700 and len(re.findall(r"\d[\d,.]*", story)) >= 2]
     choice = Writer(model=model, base_url=base_url, max_reply_tokens=70)
     for story in random.Random(1).sample(stories, int(count)):

@@ -49,9 +49,9 @@ def prose_notes(prose: Prose | None, day: Day) -> Iterator[str]:
         yield say("note.written", model=prose.model)
     if failed := [title for title, draft in drafts.items() if not (draft.digests or draft.remarks)]:
         yield say("note.about", names=say("between_names").join(failed), note=say("note.unwritten"))
-    for title, draft in drafts.items():
-        if draft.deleted:
-            yield say("note.about", names=title, note=say("note.deleted", count=draft.deleted))
+    if pruned := {title: draft.deleted for title, draft in drafts.items() if draft.deleted}:
+        note = say("note.deleted", count=sum(pruned.values()))
+        yield say("note.about", names=say("between_names").join(pruned), note=note)
 
 
 def latest_cutoff(checkpoints: Mapping[str, Checkpoint]) -> datetime:

@@ -79,7 +79,7 @@ class Drafting:
                 transcript_object=objects.put(chat.transcript()),
             )
         )
-        done = f"written in {chat.requests} tries, with {draft.deleted} sentences deleted"
+        done = f"written; drafts: {chat.requests}, sentences deleted: {draft.deleted}"
         self._say(f"writer, {brief.batch or 'key points'}: {f'{error} Code writes the rest.' if error else done}")
         return draft
 
