@@ -6,7 +6,8 @@ from pathlib import Path
 
 from collect_all.base.errors import CollectAllError
 from collect_all.facts.checkpoint import Checkpoint
-from collect_all.facts.edition import Edition
+from collect_all.facts.edition import Entry
+from collect_all.facts.record import Record
 from collect_all.similarity.repeats import Reported
 from collect_all.store.day import DayStore
 from collect_all.store.events import Published
@@ -18,6 +19,13 @@ DAYS = 14
 class History:
     stories: tuple[Reported, ...] = ()
     failed: bool = False  # a day could not be read, so a story without a mark may still be a repeat
+
+
+class _Contents(Record):
+    """An edition without its printed blocks, which take most of the time to read."""
+
+    entries: list[Entry]
+    checkpoint_objects: dict[str, str]
 
 
 def read_history(root: Path, today: dt.date) -> History:
@@ -36,7 +44,7 @@ def _printed(store: DayStore) -> list[Reported]:
     published = store.ledger.last(Published)
     if published is None:
         return []
-    edition = Edition.from_bytes(store.objects.get(published.edition_object))
+    edition = _Contents.from_bytes(store.objects.get(published.edition_object))
     # The archived checkpoints, because a later rerun may have replaced the files.
     checkpoints = {
         batch: Checkpoint.from_bytes(store.objects.get(name)) for batch, name in edition.checkpoint_objects.items()

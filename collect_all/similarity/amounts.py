@@ -10,51 +10,65 @@ from collect_all.figures.quantities import Quantity, agree, quantities
 _BODY_CHARACTERS = 300
 _LABEL = re.compile(r"(?:[a-z]+ ){1,2}$|[\u3400-\u9fff]{2}$", re.IGNORECASE)
 _TELLING_STEPS = 100  # three significant digits, which two stories seldom share by chance
+_WIDEST_ROUNDING = 3  # no restatement in one unit is further off than this factor, so `agree` need not be asked
+_HEADCOUNT = re.compile(r"\d{1,2} ?(?:[家个名位只项起条款]|$)")
 
 
 @dataclass(frozen=True)
 class _Figure:
     quantity: Quantity
+    size: float
     label: str  # the words just before it
     in_title: bool
 
 
+@dataclass(frozen=True)
+class _Comparison:
+    ours: list[_Figure]  # that the other item lacks
+    theirs: list[_Figure]
+    shared: list[Quantity]  # one for each value
+
+
 def figures_conflict(one: Item, other: Item) -> bool:
     """A fuller version adds figures. They conflict when each item has its own value for one thing."""
-    ours, theirs = _unmatched(one, other), _unmatched(other, one)
-    rivals = [(a, b) for a in ours for b in theirs if a.quantity.unit == b.quantity.unit]
-    if any(a.in_title and b.in_title for a, b in rivals):
-        return not share_telling_figures(one, other) or any(
-            a.in_title and b.in_title and a.label == b.label for a, b in rivals
-        )
-    disputed = {(a.quantity.value, b.quantity.value) for a, b in rivals if a.label and a.label == b.label}
+    found = _compare(one, other)
+    rivals = [(a, b) for a in found.ours for b in found.theirs if a.quantity.unit == b.quantity.unit]
+    if in_titles := [(a, b) for a, b in rivals if a.in_title and b.in_title]:
+        return not share_telling_figures(one, other) or any(a.label == b.label for a, b in in_titles)
+    disputed = {(a.size, b.size) for a, b in rivals if a.label and a.label == b.label}
     count = min(len({a for a, _ in disputed}), len({b for _, b in disputed}))
-    return count > 0 and count >= len(_shared(one, other))
+    return count > 0 and count >= len(found.shared)
 
 
 def share_telling_figures(one: Item, other: Item) -> bool:
-    return len({each.value for each in _shared(one, other) if each.value >= _TELLING_STEPS * each.precision}) >= 2
+    return sum(each.value >= _TELLING_STEPS * each.precision for each in _compare(one, other).shared) >= 2
 
 
-def title_has_figure(item: Item) -> bool:
-    return bool(quantities(item.title))
+def title_gives_size(item: Item) -> bool:
+    """A count of the parties, such as 9家, is a figure and not a size."""
+    return any(not _HEADCOUNT.fullmatch(each.quantity.words) for each in _figures(item) if each.in_title)
 
 
-def _shared(one: Item, other: Item) -> list[Quantity]:
-    """One for each value, taken from the item that has fewer, so that the order of the two does not matter."""
-    sides = (
-        {mine.quantity.value: mine.quantity for mine in _figures(a) if _is_among(mine, b)}
-        for a, b in sorted(((one, other), (other, one)), key=lambda pair: pair[0].id)
+@lru_cache(maxsize=8)
+def _compare(one: Item, other: Item) -> _Comparison:
+    ours, theirs = _figures(one), _figures(other)
+    matches = [(m, n) for m, a in enumerate(ours) for n, b in enumerate(theirs) if _agree(a, b)]
+    mine, yours = {m for m, _ in matches}, {n for _, n in matches}
+    sides = [
+        {figures[n].size: figures[n].quantity for n in sorted(matched)}
+        for figures, matched in ((ours, mine), (theirs, yours))
+    ]
+    return _Comparison(
+        ours=[figure for m, figure in enumerate(ours) if m not in mine],
+        theirs=[figure for n, figure in enumerate(theirs) if n not in yours],
+        # From the item that has fewer, so that the order of the two does not matter.
+        shared=list(min(sides if one.id <= other.id else sides[::-1], key=len).values()),
     )
-    return list(min(sides, key=len).values())
 
 
-def _unmatched(item: Item, other: Item) -> list[_Figure]:
-    return [figure for figure in _figures(item) if not _is_among(figure, other)]
-
-
-def _is_among(figure: _Figure, item: Item) -> bool:
-    return any(agree(figure.quantity, each.quantity) for each in _figures(item))
+def _agree(a: _Figure, b: _Figure) -> bool:
+    near = a.size <= b.size * _WIDEST_ROUNDING and b.size <= a.size * _WIDEST_ROUNDING
+    return (near or "x" in (a.quantity.unit, b.quantity.unit)) and agree(a.quantity, b.quantity)
 
 
 @lru_cache(maxsize=8192)
@@ -65,5 +79,5 @@ def _figures(item: Item) -> tuple[_Figure, ...]:
             start, end = quantity.span
             label = _LABEL.search(text[max(0, start - 24) : start])
             if in_title or end < _BODY_CHARACTERS:  # the cut may have split the last figure
-                found.append(_Figure(quantity, label[0].lower() if label else "", in_title))
+                found.append(_Figure(quantity, float(quantity.value), label[0].lower() if label else "", in_title))
     return tuple(found)

@@ -29,6 +29,7 @@ _LABELS = [
         r"周([一二三四五六日])",
         r"([一二三四])季[度报]",
         r"([早午晚])间",
+        r"([早午夜])[盘评]",
         r"\b(first|second|third|fourth)[- ]quarter",
         r"\bq([1-4])\b",
         r"\b(mon|tues|wednes|thurs|fri)day\b",
@@ -37,8 +38,8 @@ _LABELS = [
 _OPENING = re.compile(r"开盘|盘初|盘前|[高低]开")
 _CLOSING = re.compile(r"收[盘评涨跌高低平报]")
 _OF_THE_SESSION = re.compile(
-    r"今日|日内|截至目前|盘[前中后初]|[开收早午夜尾]盘|[午收]评|收[涨跌高低平报]|[高低]开|现报|[涨跌][超逾近停幅]|竞价|仓单"
-    r"|\b(?:premarket|intraday|(?:stocks|shares|futures) (?:open|close|end))\b"
+    r"今日|日内|半日|主力资金|截至目前|盘[前中后初]|[开收早午夜尾]盘|[午收]评|收[涨跌高低平报]|[高低]开|现报"
+    r"|[涨跌][超逾近停幅]|竞价|仓单|\b(?:premarket|intraday|(?:stocks|shares|futures) (?:open|close|end))\b"
 )
 _ONE_SESSION = timedelta(hours=12)
 _FLASH_CHARACTERS = 60

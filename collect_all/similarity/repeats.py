@@ -26,10 +26,7 @@ def nearest_reported(
     asked, stored = [item for _, item in today], [item for _, item in before]
     pairs = candidates(asked, stored, threshold)
     alike = scores([*asked, *stored], [(new, len(asked) + old) for new, old in pairs])
-    # Wires re-date and edit their items, so one id is one story whatever it says now.
-    position = {item.id: old for old, item in enumerate(stored)}
-    matches = [(1.0, new, position[item.id]) for new, item in enumerate(asked) if item.id in position]
-    matches += [(round(score, 2), *pair) for score, pair in zip(alike, pairs, strict=True) if score >= threshold]
+    matches = [(round(score, 2), *pair) for score, pair in zip(alike, pairs, strict=True) if score >= threshold]
 
     found: list[Nearest | None] = [None] * len(stories)
     for score, new, old in sorted(matches, key=lambda match: (-match[0], before[match[2]][0].date)):
@@ -38,7 +35,9 @@ def nearest_reported(
         if found[number]:
             continue
         # The printed versions must agree too: a vague flash can resemble both a story and its sequel.
-        if item.id == version.id or not (conflict(item, version) or conflict(stories[number][0], printed)):
+        compared = {(item, version), (stories[number][0], printed)}
+        # Wires re-date and correct their items, so no veto parts one from what an earlier report printed of it.
+        if item.id == version.id or not any(conflict(*pair) for pair in compared):
             found[number] = Nearest(
                 date=earlier.date, item=printed.id, title=printed.title, score=Decimal(f"{score:.2f}")
             )

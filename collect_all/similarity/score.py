@@ -14,6 +14,9 @@ _WHOLE = 300
 # Two long texts share a third of their n-grams only by telling one thing; two short ones do so by sharing a name.
 # So the cosine is raised to a power, which falls as the shorter text grows.
 _GRAMS, _POWERS = (40, 130), (1, 0.6)
+# Each wire writes up one company's results in its own words, but with the same figures.
+_EXACT_FIGURE = re.compile(r"(?<![\d.])(?:[1-9]\d*\.\d\d+|[1-9]\d+\.\d)")
+_SHARED_FIGURES, _LIFTS = (1, 4), (0, 0.3)  # the share of the way to 1 that they add
 _NEIGHBOURS = 12
 _PAIRS_AT_ONCE = 5000
 # Words that any two filings or flashes share. They stand in for a rarity weight, which would vary with the day.
@@ -33,6 +36,7 @@ def scores(items: Sequence[Item], pairs: Sequence[Pair]) -> list[float]:
         return []
     used, positions = np.unique(np.array(pairs), return_inverse=True)
     titles, openings, wholes = (embed([_text(items[n], length) for n in used]) for length in (0, _OPENING, _WHOLE))
+    figures = [_exact_figures(items[n]) for n in used]
     grams = np.diff(wholes.indptr)
     found: list[float] = []
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
@@ -41,7 +45,9 @@ def scores(items: Sequence[Item], pairs: Sequence[Pair]) -> list[float]:
         text = np.maximum(opening, whole)
         # A title can lift the score, and cannot lower it: wires often put their own title on one text.
         cosine = np.maximum(text, (title + text) / 2).clip(0, 1)
-        found += (cosine ** np.interp(np.minimum(grams[left], grams[right]), _GRAMS, _POWERS)).tolist()
+        wording = cosine ** np.interp(np.minimum(grams[left], grams[right]), _GRAMS, _POWERS)
+        shared = [len(figures[one] & figures[other]) for one, other in zip(left, right, strict=True)]
+        found += (wording + (1 - wording) * np.interp(shared, _SHARED_FIGURES, _LIFTS)).tolist()
     return found
 
 
@@ -51,6 +57,10 @@ def candidates(queries: Sequence[Item], stored: Sequence[Item], threshold: float
         return []
     asked, known = (embed([_text(item, _OPENING) for item in items]) for items in (queries, stored))
     return nearest(asked, known, _NEIGHBOURS, floor=threshold / 3)
+
+
+def _exact_figures(item: Item) -> set[float]:
+    return set(map(float, _EXACT_FIGURE.findall(item.body[:_WHOLE].replace(",", ""))))
 
 
 def _text(item: Item, body_characters: int) -> str:

@@ -1,0 +1,151 @@
+"""Measures story similarity: `test` or `tuning` scores those pairs, and `speed` times a large day.
+
+With no argument it runs `test` and `speed`. docs/similarity.md has the method.
+"""
+
+import csv
+import random
+import re
+import resource
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from labels.draw import RECORDINGS, day_of, recorded_items
+
+from collect_all.desk.model import NewsBatch
+from collect_all.desk.rules import load_rules
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.edition import Edition, Entry, Paragraph, Span
+from collect_all.facts.news import Item, Window
+from collect_all.report.history import DAYS, read_history
+from collect_all.report.selection import select
+from collect_all.similarity.folding import fold_versions
+from collect_all.similarity.repeats import Reported, nearest_reported
+from collect_all.store.day import DayStore
+from collect_all.store.events import Published
+
+HERE = Path(__file__).resolve().parent
+RULES = load_rules(HERE)
+THRESHOLD = RULES.stories.same_story_score
+TODAY, ASKED, STORED = date(2026, 8, 21), 2000, 30000
+
+
+def labelled(name: str) -> list[dict[str, str]]:
+    with (HERE / "labels" / f"{name}.tsv").open(encoding="utf-8") as lines:
+        return list(csv.DictReader(lines, delimiter="\t"))
+
+
+def same_alone(one: Item, other: Item) -> bool:
+    """As a report would judge the two: folded on one day, or marked across two."""
+    earlier, later = sorted((one, other), key=day_of)
+    if day_of(earlier) == day_of(later):
+        return len(fold_versions([one, other], THRESHOLD)) == 1
+    return nearest_reported([[later]], [Reported(day_of(earlier), (earlier,))], THRESHOLD) != [None]
+
+
+def accuracy(name: str) -> None:
+    items, rows = recorded_items(), labelled(name)
+    pairs = [(items[row["one"]], items[row["other"]], row) for row in rows]
+    alone = [(row, same_alone(one, other)) for one, other, row in pairs]
+    print(dict(Counter(row["label"] for row in rows)))
+    _print_counts("each pair alone", alone)
+    for stratum in dict.fromkeys(row["stratum"] for row in rows):
+        _print_counts(f"  {stratum}", [each for each in alone if each[0]["stratum"] == stratum])
+
+    days, one_day = defaultdict(list), [pair for pair in pairs if day_of(pair[0]) == day_of(pair[1])]
+    for item in items.values():
+        days[day_of(item)].append(item)
+    groups = (group for day in {day_of(pair[0]) for pair in one_day} for group in fold_versions(days[day], THRESHOLD))
+    leader = {item.id: group[0].id for group in groups for item in group}
+    _print_counts("within the whole day", [(row, leader[one.id] == leader[other.id]) for one, other, row in one_day])
+
+
+def _print_counts(name: str, judged: list[tuple[dict[str, str], bool]]) -> None:
+    counts = Counter((row["label"], same) for row, same in judged)
+    right = counts["same", True]
+    totals = {"precision": right + counts["different", True], "recall": right + counts["same", False]}
+    shares = (
+        f"{what} {right}/{total}" + (f" = {right / total:.3f}" if total else "") for what, total in totals.items()
+    )
+    print(f"{name:22} {len(judged):4} pairs", *shares, sep="   ")
+
+
+def speed() -> None:
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
+        # A process for each, so that the peak memory is the search's own.
+        today = fresh.submit(_write_history, Path(folder)).result()
+        print(fresh.submit(_timed, Path(folder), today).result())
+
+
+def _write_history(root: Path) -> list[Item]:
+    """The recorded week is too small, so its flashes are repeated with other digits, as templated news is."""
+    items, chance = list(recorded_items().values()), random.Random(1)
+    today = [item for item in items if day_of(item) >= TODAY - timedelta(days=1)][:ASKED]
+    earlier = [item for item in items if day_of(item) < TODAY - timedelta(days=1)]
+
+    def stored(number: int) -> Item:
+        item = earlier[number % len(earlier)]
+        if number < len(earlier):
+            return item
+        digits = str.maketrans("123456789", "".join(chance.sample("123456789", 9)))
+        title, content = (re.sub(r"\d+", lambda n: n[0].translate(digits), text) for text in (item.title, item.content))
+        return replace(item, id=f"{item.id}-{number}", title=title, content=content)
+
+    for back in range(DAYS):
+        _publish(DayStore(root, TODAY - timedelta(days=back + 1)), [stored(n) for n in range(back, STORED, DAYS)])
+    return today
+
+
+def _publish(store: DayStore, items: list[Item]) -> None:
+    window = Window(start=datetime.now(UTC), cutoff=datetime.now(UTC))
+    saved = Checkpoint(batch="all", fingerprint="", state="done", window=window, collector="", readings=[], items=items)
+    blocks = [
+        Paragraph(role=role, spans=[Span(text=text)], batch="all", item=item.id)
+        for item in items
+        for role, text in (("story_title", item.title), ("story_lead", item.body[:150]), ("story_source", item.url))
+    ]
+    edition = Edition(
+        **dict.fromkeys(("name", "language", "title", "header", "footer", "desk_object", "snapshot_object"), ""),
+        date=store.day,
+        revision=1,
+        blocks=blocks,
+        entries=[Entry(batch="all", item=item.id) for item in items],
+        left_out=[],
+        checkpoint_objects={"all": store.objects.put(saved.to_bytes())},
+    )
+    archived = store.objects.put(edition.to_bytes())
+    store.ledger.append(Published(edition_object=archived, report_object="", path="", revision=1, inputs=""))
+
+
+def _timed(root: Path, today: list[Item]) -> str:
+    batch = NewsBatch(id="all", title="all", keywords=["公司"], sources=["cls"], roundups=True)
+    started = time.perf_counter()
+    history = read_history(root, TODAY)
+    read = time.perf_counter()
+    selection = select([batch], {"all": today}, RULES, history)
+    ended = time.perf_counter()
+    if selection.history_failed:
+        raise SystemExit("The history could not be searched.")
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return (
+        f"{len(today)} against {len(history.stories)}: {ended - started:.1f} s, "
+        f"of which {read - started:.1f} s to read the history; {megabytes:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    if not RECORDINGS.is_dir():
+        raise SystemExit(f"The recordings are not at {RECORDINGS}.")
+    for part in sys.argv[1:] or ["test", "speed"]:
+        if part == "speed":
+            speed()
+        elif part in ("test", "tuning"):
+            accuracy(part)
+        else:
+            raise SystemExit("Usage: similarity.py [test] [tuning] [speed]")
