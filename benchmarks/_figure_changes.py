@@ -61,7 +61,7 @@ OPPOSITES = [
 ]
 OPPOSITE = dict(OPPOSITES) | {b: a for a, b in OPPOSITES}
 WAY = re.compile("|".join(rf"\b{word}\b" if word.isascii() else word for word in OPPOSITE))
-CHANGE = re.compile(r"(?<![^，、。：】])([\u4e00-\u9fff]{2,6}?)(?:[涨跌][超逾近]?)(\d+(?:\.\d+)?%)")
+CHANGE = re.compile(r"(?<![^，、。：】])([\u4e00-\u9fff]{2,6}?)(?:股价)?[上下]?[涨跌][超逾近]?(\d+(?:\.\d+)?%)")
 
 
 def _put(text, start, end, new):

@@ -7,10 +7,10 @@ import os
 import random
 import re
 import sys
-import zlib
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
+from hashlib import sha256
 from pathlib import Path
 
 import _figure_changes as changes
@@ -28,7 +28,7 @@ def corpus(name, held_out):
     """Rows that share a source fall on the same side of the split."""
     with (SHARED / "corpora" / f"{name}.jsonl").open(encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]
-    return [row for row in rows if zlib.crc32((row.get("source") or row["title"]).encode()) % 2 == held_out]
+    return [row for row in rows if sha256((row.get("source") or row["title"]).encode()).digest()[0] % 2 == held_out]
 
 
 def wires(held_out):

@@ -4,9 +4,9 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from collect_all.base.errors import UsageError
 from collect_all.base.text import decode, excerpt, printable, sentences
@@ -24,14 +24,14 @@ MOST_SOURCE_CHARACTERS = 100_000
 class _Line(BaseModel):
     text: str
     source: str
-    names: Annotated[dict[str, list[str]] | list[str], Field(union_mode="left_to_right")] | None = None
+    names: dict[str, list[str]] | list[str] | None = None
 
 
 def precheck(arguments: Namespace) -> Reply:
     lines = dict(_read(arguments.file))
     if not lines:
         raise UsageError(f"{arguments.file} has no lines to check.")
-    layout, names = load_rules(Path.cwd()).layout, _instrument_names(Path("desk.toml"))
+    layout, names = load_rules(Path.cwd()).layout, _company_names(Path("desk.toml"))
     faults = {number: _faults(line, layout, names) for number, line in lines.items()}
     refused = sum(map(bool, faults.values()))
     results = [
@@ -53,23 +53,18 @@ def _faults(line: _Line, layout: LayoutRules, desk_names: dict[str, list[str]]) 
     names = {name: [*desk_names.get(name, []), *own.get(name, [])] for name in desk_names | own}
     advice = [
         Fault(
-            "forbidden_word", sentence, f'In "{excerpt(sentence, 80)}": "{phrase}" is forbidden, even as a quotation.'
+            "forbidden_word",
+            sentence,
+            f'In "{excerpt(sentence, 80)}": "{phrase}" is investment advice, or a forbidden phrase.',
         )
         for sentence in sentences(line.text)
-        if (phrase := layout.forbidden_phrase(printable(sentence)))
+        if (phrase := layout.advice_in(printable(sentence)))
     ]
     return [*check_text(line.text, line.source, names), *advice]
 
 
-def _instrument_names(path: Path) -> dict[str, list[str]]:
-    if not path.is_file():
-        return {}
-    desk = validated(Desk, read_toml(path), path.name)
-    names: dict[str, list[str]] = {}
-    for instrument in (each for batch in desk.prices for each in batch.instruments):
-        aliases = [alias for batch in desk.news for alias in batch.aliases.get(instrument.name, [])]
-        names.setdefault(instrument.name, []).extend([instrument.symbol, *aliases])
-    return names
+def _company_names(path: Path) -> dict[str, list[str]]:
+    return validated(Desk, read_toml(path), path.name).company_names if path.is_file() else {}
 
 
 def _read(path: Path) -> Iterator[tuple[int, _Line]]:

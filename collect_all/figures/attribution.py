@@ -1,5 +1,7 @@
 """Whether a figure that the source does give is said of what the source says it of."""
 
+from collections.abc import Sequence
+
 from collect_all.figures.passages import likeness
 from collect_all.figures.quantities import comparable
 from collect_all.figures.reading import Figure
@@ -13,7 +15,9 @@ _LOOSELY_NAMED = {"profit", "underlying profit", "per share", "margin"}  # "prof
 def misplaced(claim: Figure, matches: list[Figure], rivals: list[Figure]) -> bool:
     """`matches` are the source's figures with the claim's amount, and `rivals` its other figures."""
     best = max(sum(likeness(claim.surroundings, match.surroundings)) for match in matches)
-    if copied_from(claim, rivals, best):
+    # Shared wording says nothing for a rival that belongs to another company, if the company's own figure fits.
+    owned = any(claim.owners & match.owners for match in matches)
+    if copied_from(claim, [rival for rival in rivals if not (owned and _other_owner(claim, rival))], best):
         return True
     peers = [rival for rival in rivals if rival.quantity.firm and comparable(claim.quantity, rival.quantity)]
     return all(
@@ -22,7 +26,7 @@ def misplaced(claim: Figure, matches: list[Figure], rivals: list[Figure]) -> boo
     )
 
 
-def copied_from(claim: Figure, rivals: list[Figure], to_beat: int) -> Figure | None:
+def copied_from(claim: Figure, rivals: Sequence[Figure], to_beat: int) -> Figure | None:
     """The figure that stands in the source where the claim stands in its sentence."""
     for rival in rivals:
         before, after = likeness(claim.surroundings, rival.surroundings)
@@ -52,7 +56,7 @@ def _other_subject(claim: Figure, match: Figure, peers: list[Figure]) -> bool:
     """The claim has the words that set another figure apart, and none of those that set its own apart."""
     said = claim.subject | claim.nearby
     for peer in peers:
-        if peer.metric != match.metric or peer.quantity.unit != match.quantity.unit:
+        if peer.metric != match.metric or len({peer.quantity.unit, match.quantity.unit} - {""}) > 1:
             continue
         theirs, own = peer.subject - match.subject - match.nearby, match.subject - peer.subject
         shared = len(claim.subject & theirs)

@@ -3,22 +3,28 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from collect_all.base.text import excerpt, fold, one_line, printable, sentences
 from collect_all.figures.attribution import copied_from, misplaced
 from collect_all.figures.comparisons import wrong_comparison
-from collect_all.figures.dates import is_given
 from collect_all.figures.directions import Cue
 from collect_all.figures.names import Names
 from collect_all.figures.passages import likeness
-from collect_all.figures.quantities import comparable, opposed, same_amount
+from collect_all.figures.quantities import Quantity, comparable, opposed, same_amount
 from collect_all.figures.reading import Figure, Reading
+from collect_all.figures.story import Move, Story
 from collect_all.figures.tickers import tickers
 
 Problem = tuple[str, str]  # a rule, and what is wrong
 _MOST_LISTED = 20
 _COPIED = 7  # shared wording, in the weights of `likeness`, that shows a phrase to be the source's own
-_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+_MOST_PROBLEMS = 20  # of one sentence
+_MOST_PLACES = 50  # at which a sentence is tried as a quotation; past them it is checked like any other
+_STARTS = re.compile(r"(?<![\w%$€£¥+-])(?<!\d[.,])")
+_WHOLE_SENTENCE = re.compile(r"[。.!?][\"”’」』)]{0,4}$")
+_SENTENCE_ENDS = re.compile(r"(?!\d)")
+_PHRASE_ENDS = re.compile(r"(?![\w%]|[.,]\d| [a-z]|/)")
 
 
 @dataclass(frozen=True)
@@ -35,17 +41,14 @@ def check_text(text: str, source: str, names: Mapping[str, Sequence[str]] | None
     if not reworded:
         return []
     known = Names(names or {})
-    story = Reading(printable(source), known)
+    story = Story(printable(source), known)
     faults = []
     for sentence in reworded:
         claim = Reading(printable(sentence), known)
-        problems = [
-            *_figure_problems(claim, story),
-            *_date_problems(claim, story),
-            *_name_problems(claim, story, known),
-        ]
+        found = chain(_figure_problems(claim, story), _date_problems(claim, story), _name_problems(claim, story, known))
+        problems = list(islice(found, _MOST_PROBLEMS))
         if not any(rule == "wrong_direction" for rule, _ in problems):
-            problems += _direction_problems(claim, story)
+            problems += islice(_direction_problems(claim, story), _MOST_PROBLEMS - len(problems))
         for rule, problem in dict.fromkeys(problems):
             faults.append(Fault(rule, sentence, f'In "{excerpt(sentence, 80)}": {problem}'))
     return faults
@@ -53,13 +56,17 @@ def check_text(text: str, source: str, names: Mapping[str, Sequence[str]] | None
 
 def _quoted(sentence: str, source: str) -> bool:
     """Whether the source has these very words, and not as the middle of a longer word or number."""
-    edge = r"[\w%$€£¥+-]"
-    starts = rf"(?<!{edge})(?<!\d[.,])"
-    ends = r"(?!\d)" if re.search(r"[。.!?][\"”’」』)]*$", sentence) else r"(?![\w%]|[.,]\d| [a-z]|/)"
-    return sentence in source and bool(re.search(starts + re.escape(sentence) + ends, source))
+    ends = _SENTENCE_ENDS if _WHOLE_SENTENCE.search(sentence) else _PHRASE_ENDS
+    place = -1
+    for _ in range(_MOST_PLACES):
+        if (place := source.find(sentence, place + 1)) < 0:
+            break
+        if _STARTS.match(source, place) and ends.match(source, place + len(sentence)):
+            return True
+    return False
 
 
-def _figure_problems(claim: Reading, story: Reading) -> Iterator[Problem]:
+def _figure_problems(claim: Reading, story: Story) -> Iterator[Problem]:
     for figure in claim.figures:
         if rule := _broken_rule(figure, story):
             words = figure.quantity.words
@@ -71,33 +78,40 @@ def _figure_problems(claim: Reading, story: Reading) -> Iterator[Problem]:
             yield rule, f"{what} {_usable(figure, story)}"
 
 
-def _broken_rule(figure: Figure, story: Reading) -> str | None:
-    quantity = figure.quantity
-    equal = [each for each in story.figures if same_amount(quantity, each.quantity)]
+def _broken_rule(figure: Figure, story: Story) -> str | None:
+    quantity, given = figure.quantity, story.figures_near(figure)
+    equal = [each for each in given if same_amount(quantity, each.quantity)]
     if not quantity.firm:
         # A turn of phrase needs no source, unless it has taken the place of a number in the source's own words.
-        replaced = not equal and copied_from(figure, story.figures, _COPIED - 4)
+        replaced = not equal and copied_from(figure, given, _COPIED - 4)
         return "figure_not_in_source" if replaced else None
     if not equal:
         return None if _is_part_of_a_name(figure, story) else "figure_not_in_source"
     matches = [each for each in equal if not opposed(quantity, each.quantity)]
-    if not matches:
+    unsigned = not any(each.quantity.negative or each.quantity.direction == quantity.direction != 0 for each in matches)
+    if not matches or (unsigned and _against_the_story(quantity, story)):
         return "wrong_direction"
     matched = set(map(id, matches))
-    rivals = [each for each in story.figures if id(each) not in matched]
+    rivals = [each for each in given if id(each) not in matched]
     return "wrong_subject" if misplaced(figure, matches, rivals) else None
 
 
-def _is_part_of_a_name(figure: Figure, story: Reading) -> bool:
+def _against_the_story(claim: Quantity, story: Story) -> bool:
+    """The source's direction word may be far from its figure, as in 拟减持股份，不超过3%; but it only goes one way."""
+    # English has too many verbs of movement for the lack of a known one to mean anything.
+    ways = [] if claim.negative or True not in story.languages else [("move", claim.direction), ("flow", claim.flow)]
+    return any((axis, -sign) in story.ways and (axis, sign) not in story.ways for axis, sign in ways)
+
+
+def _is_part_of_a_name(figure: Figure, story: Story) -> bool:
     """A bare number that the source has in a date or a code: "the 21st" as "21", 碳酸锂2701 as LC2701."""
     words = figure.quantity.words
-    coded = [each.words for each in story.dates] + [each.code for each in tickers(story.text)]
-    return len(words) > 1 and any(words in _DIGITS.findall(each) for each in coded)
+    return len(words) > 1 and words in story.coded_numbers
 
 
-def _usable(figure: Figure, story: Reading) -> str:
-    firm = [each for each in story.figures if each.quantity.firm]
-    if not firm:
+def _usable(figure: Figure, story: Story) -> str:
+    firm = [each for each in story.figures_near(figure) if each.quantity.firm]
+    if not story.firm_count:
         return "The source gives no figures."
     # The likeliest first, so that the one wanted survives the cut.
     firm.sort(
@@ -108,7 +122,7 @@ def _usable(figure: Figure, story: Reading) -> str:
         reverse=True,
     )
     listed = dict.fromkeys(_with_lead(each) for each in firm[:_MOST_LISTED])
-    return f"Figures that may be used: {'; '.join(listed)}{'; …' if len(firm) > _MOST_LISTED else '.'}"
+    return f"Figures that may be used: {'; '.join(listed)}{'; …' if story.firm_count > _MOST_LISTED else '.'}"
 
 
 def _with_lead(figure: Figure) -> str:
@@ -117,43 +131,33 @@ def _with_lead(figure: Figure) -> str:
     return one_line(lead + figure.quantity.words)
 
 
-def _date_problems(claim: Reading, story: Reading) -> Iterator[Problem]:
-    # "2000 workers" reads as a year, and the source may write "2,000".
-    bare_amounts = {each.quantity.value for each in story.figures}
+def _date_problems(claim: Reading, story: Story) -> Iterator[Problem]:
     for date in claim.dates:
-        if not is_given(date, story.dates) and not (date.words.isdecimal() and int(date.words) in bare_amounts):
-            given = list(dict.fromkeys(each.words for each in story.dates))[:_MOST_LISTED]
+        # "2000 workers" reads as a year, and the source may write "2,000".
+        if date not in story.given_dates and not (date.words.isdecimal() and int(date.words) in story.values):
+            given = story.given_dates.words[:_MOST_LISTED]
             usable = f"Dates that may be used: {'; '.join(given)}." if given else "It gives no dates."
             yield "date_not_in_source", f"the source does not give {date.words}. {usable}"
 
 
-def _name_problems(claim: Reading, story: Reading, known: Names) -> Iterator[Problem]:
-    present = {name for naming in story.namings for name in naming.names}
+def _name_problems(claim: Reading, story: Story, known: Names) -> Iterator[Problem]:
     for naming in claim.namings:
-        absent = present.isdisjoint(naming.names) and naming.words.lower() not in story.text.lower()
-        if absent and all(known.recognisable(name, naming.words, story.text) for name in naming.names):
+        absent = story.names.isdisjoint(naming.names) and naming.words.lower() not in story.lowered
+        if absent and all(known.recognisable(name, naming.words, story.languages) for name in naming.names):
             yield "name_not_in_source", f"the source does not mention {naming.words}."
     for ticker in tickers(claim.text):
-        code = ticker.code.lstrip("0")
-        written = re.search(
-            rf"(?<![\dA-Z])0*{code}(?![\dA-Z])" if code.isalpha() else rf"(?<!\d)0*{_digits(code)}(?!\d)", story.text
-        )
-        if not written and present.isdisjoint(known.of_ticker(ticker.code)):
+        code = ticker.code if ticker.code.isalpha() else re.sub(r"\D", "", ticker.code).lstrip("0")
+        if code not in story.codes and story.names.isdisjoint(known.of_ticker(ticker.code)):
             yield "ticker_not_in_source", f"the source does not give the ticker {ticker.code}."
 
 
-def _digits(code: str) -> str:
-    return re.sub(r"\D", "", code)
-
-
-def _direction_problems(claim: Reading, story: Reading) -> Iterator[Problem]:
+def _direction_problems(claim: Reading, story: Story) -> Iterator[Problem]:
     if comparison := wrong_comparison(claim):
         yield "wrong_comparison", f'"{comparison}" is not so.'
-    given = [(cue, story.passage.around(cue.span)) for cue in story.cues] if claim.cues else []
     for cue in claim.cues:
         around = claim.passage.around(cue.span)
         best = {1: (0, cue), -1: (0, cue)}
-        for other, its_around in given:
+        for other, its_around in story.moves.near(Move(cue, around)):
             if _same_axis(cue, other):
                 before, after = likeness(around, its_around)
                 if (shared := before + after if before > 1 or after > _COPIED else 0) > best[other.sign][0]:

@@ -1,6 +1,7 @@
 """A sentence that puts one of its figures above or below another must have it the right way round."""
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 
 from collect_all.figures.labels import subject_words
@@ -22,7 +23,8 @@ def wrong_comparison(sentence: Reading) -> str | None:
     text = sentence.text
     figures = [each for each in sentence.figures if each.quantity.firm and each.quantity.unit not in ("day", "month")]
     for word in _COMPARISON.finditer(text):
-        if pair := _compared(word, figures, text):
+        place = bisect_left(figures, word.start(), key=lambda each: each.quantity.span[0])
+        if pair := _compared(word, figures[max(0, place - 3) : place + 3], text):
             left, right = (_signed(figure) for figure in pair)
             above = bool(word["above"] or word["upper"])
             if (left > right if above else left < right) == bool(word["negated"]):

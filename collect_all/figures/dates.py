@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import combinations, product
 
 from collect_all.figures.spelling import any_of
 from collect_all.figures.units import CURRENCY_SIGNS, MEASURES, SCALES
@@ -10,6 +11,8 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "上": 1, "下": 2, "首": 1}
 _NUMERALS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _NAMED = _ORDINALS | {word: number for words in (_MONTHS, _NUMERALS) for number, word in enumerate(words, 1)}
+
+_CALENDAR = ("year", "month", "day")
 
 _YEAR = r"(?P<year>(?:1[89]|20)\d\d)"
 _MONTH = r"(?P<month>1[0-2]|0?[1-9])"
@@ -33,7 +36,10 @@ _FORMS = [
         ("[日号]", rf"{_START}(?<![近连续第前]){_DAY}(?:日(?![均线内元圆])|(?=[-~至]\d\d?日))"),
         ("[A-Z][a-z]{2}", rf"{_START}\b{_DAY}(?:st|nd|rd|th)? (?:of )?{_MONTH_NAME}(?! \d\d?\b)(?:,? {_YEAR}\b)?"),
         ("[A-Z][a-z]{2}", rf"{_MONTH_NAME}\.? {_DAY}(?:st|nd|rd|th)?\b{_NO_AMOUNT}(?:,? {_YEAR}\b)?"),
-        ("[A-Z][a-z]{2}", rf"(?!May\b(?<![a-z][ -]May)(?! \d)){_MONTH_NAME}(?:\.?,? (?:of )?{_YEAR}\b)?"),
+        (
+            "[A-Z][a-z]{2}",
+            rf"(?!May\b(?<![a-z][ -]May)(?! (?:\d|was|is|saw))){_MONTH_NAME}(?:\.?,? (?:of )?{_YEAR}\b)?",
+        ),
         (r"\d{4}", rf"{_START}{_NO_CURRENCY}(?:FY ?|(?<![A-Za-z])|(?<=[QH]\d)){_YEAR}(?: ?财?年度?|{_NO_AMOUNT})"),
         (r"\d\d-\d\d", r"(?<=(?:19|20)\d\d-)(?P<short_year>\d\d)(?![\d%.-])"),
         ("年", r"(?P<year>[一二][〇零九][〇零一二三四五六七八九]{2})年"),
@@ -83,22 +89,36 @@ def _number(word: str) -> int:
     return int(cn2an.cn2an(word.replace("〇", "零"), "smart"))
 
 
-def is_given(date: Date, given: list[Date]) -> bool:
-    """Whether the source gives the date, whole or in parts: a story may name the year once and the day later."""
-    parts = date.parts
-    for period in ("quarter", "half"):
-        if period in parts:
-            # A source often leaves its period to be understood, so only another period contradicts.
-            named = {other.parts[period] for other in given if period in other.parts}
-            return not named or parts[period] in named
-    if "hour" in parts:
-        return any(_on_the_dial(other) == _on_the_dial(date) for other in given if "hour" in other.parts)
-    compatible = [other.parts for other in given if all(other.parts.get(part, n) == n for part, n in parts.items())]
-    return all(any(part in other for other in compatible) or _year_named(part, n, given) for part, n in parts.items())
+class GivenDates:
+    def __init__(self, given: list[Date]) -> None:
+        self.words = list(dict.fromkeys(each.words for each in given))
+        self._named: dict[str, set[int]] = {part: set() for part in ("year", "month", "quarter", "half")}
+        self._times = {_on_the_dial(each) for each in given if "hour" in each.parts}
+        # Each date as seen through every choice of parts, with None for a part that it leaves out.
+        self._views: set[tuple[tuple[str, ...], tuple[int | None, ...]]] = set()
+        for date in given:
+            for part in self._named.keys() & date.parts:
+                self._named[part].add(date.parts[part])
+            for size in (1, 2, 3):
+                self._views |= {(parts, tuple(map(date.parts.get, parts))) for parts in combinations(_CALENDAR, size)}
 
-
-def _year_named(part: str, year: int, given: list[Date]) -> bool:
-    return part == "year" and any(other.parts.get("year") == year for other in given)
+    def __contains__(self, date: Date) -> bool:
+        """Whether the source gives the date, whole or in parts: a story may name the year once and the day later."""
+        for period in ("quarter", "half"):
+            if period in date.parts:
+                # A source often leaves its period to be understood, so only another period contradicts.
+                implied = {(month + 5) // 6 for month in self._named["month"] if period == "half"}
+                return not self._named[period] or date.parts[period] in self._named[period] | implied
+        if "hour" in date.parts:
+            return _on_the_dial(date) in self._times
+        parts = tuple(part for part in _CALENDAR if part in date.parts)
+        views = [
+            view for view in product(*((date.parts[part], None) for part in parts)) if (parts, view) in self._views
+        ]
+        return all(
+            date.parts[part] in self._named[part] if part == "year" else any(view[index] for view in views)
+            for index, part in enumerate(parts)
+        )
 
 
 def _on_the_dial(time: Date) -> tuple[int, int]:

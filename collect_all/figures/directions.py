@@ -11,33 +11,41 @@ class Cue:
     sign: int
 
 
+_UNESCAPED_SPACE = r"(?<!\\) "
+
+
 def _words(chinese: str, english: str) -> str:
-    return rf"{chinese}|(?<![a-z])(?:{'|'.join(english.split())})(?![a-z])"
+    return rf"{chinese}|(?<![a-z])(?:{'|'.join(re.split(_UNESCAPED_SPACE, english))})(?![a-z])"
 
 
-# Words that hold a direction's characters and mean none, or that only resize the move named before them.
+# In 跌幅扩大至2% the figure is still a fall: the second word only resizes it.
+_RESIZED = "(?:进一步|有所|持续|明显|迅速|一度)?(?:扩大|收窄|缩小|缩窄|回落|放缓|减少|下降|提升|加快)(?=[至到为])"
+# Words that hold a direction's characters and mean none.
 _NEUTRAL = _words(
-    "涨跌幅?|增减|升降|盈亏|增加值|增值税?|增发|定增|升级|减值|降解|市盈率|损益|减排|降本|增效|直升机|增程|增量|新增|增速"
-    "|(?:[涨跌增降]幅|增速)(?:进一步|有所|持续|明显)?(?:扩大|收窄|缩小|回落|放缓|减少|下降|提升|加快)",
+    "涨跌幅?|增减|升降|盈亏|增加值|增值税?|增发|定增|升级|减值|降解|市盈率|损益|减排|降本|增效|直升机|增程|增量|新增"
+    f"|增速(?:{_RESIZED})?",
     r"up\ to (?:make|makes|made|making|set|sets|setting|end|ends|ended|sign|signed|take|takes|took|picked)\ up"
     r" (?:shut|step|steps|stepped|write|wrote)\ down (?:this|last|next|the)\ fall(?!\ (?:in|of))",
 )
 _KINDS = {
     ("move", 1): _words(
+        f"[涨增升]幅{_RESIZED}|"
         "[上大暴飙普领收]?涨|增[长加至幅]|[大预激猛暴略微]增|[上回攀提拉飙]升|升[至值幅]|升(?=[\\d超逾近])|[上调][调高]|提高"
-        "|走[高强]|高开|反弹|上[行扬修]|加息|扩大|增",
+        "|走[高强]|高开|反弹|上[行扬修]|多了|加息|扩大|增",
         r"rises? rose risen rising up gain(?:s|ed|ing)? increas(?:e|es|ed|ing) grew grow(?:s|n|th|ing)? higher"
         r" jump(?:s|ed|ing)? surg(?:e|es|ed|ing) soar(?:s|ed|ing)? climb(?:s|ed|ing)? rall(?:y|ies|ied|ying) advanced"
         r" rais(?:e|es|ed|ing) hik(?:e|es|ed) rebound(?:s|ed)? boost(?:s|ed)? improv(?:e|es|ed|ement) expand(?:s|ed)"
-        r" spik(?:e|es|ed) widen(?:s|ed) strengthen(?:s|ed)",
+        r" spik(?:e|es|ed) widen(?:s|ed) strengthen(?:s|ed) stronger firmed add(?:s|ed)(?=\ (?:\d|$))",
     ),
     ("move", -1): _words(
+        f"[跌降减]幅{_RESIZED}|"
         "[下大暴普领收]?跌|负增长|[下调]降|降[低至幅]?|减少|[缩削预锐]减|下[滑调行挫探修]|调低|回[落调撤]|走[低弱]|低开|贬值?"
-        "|萎缩|收[缩窄]|缩[水小]|重挫|跳水|减(?![持亏仓])",
+        "|萎缩|收[缩窄]|缩[水小]|重挫|跳水|少了|减(?![持亏仓])",
         r"falls? fell fallen falling down drop(?:s|ped|ping)? decreas(?:e|es|ed|ing) declin(?:e|es|ed|ing) lower(?:s|ed)?"
         r" slump(?:s|ed|ing)? plung(?:e|es|ed|ing) tumbl(?:e|es|ed|ing) slid(?:e|es|ing)? slip(?:s|ped|ping)? sank sinks?"
         r" shr[aiu]nk(?:s|ing)? cuts? cutting reduc(?:e|es|ed|ing|tion) dip(?:s|ped)? plummet(?:s|ed|ing)? contracted"
-        r" slash(?:es|ed)? shed narrow(?:s|ed) weaken(?:s|ed) contraction crash(?:es|ed) retreated",
+        r" slash(?:es|ed)? shed narrow(?:s|ed) weaken(?:s|ed) contraction crash(?:es|ed) retreated"
+        r" eas(?:es|ed) weaker softened (?:was|were|is|are)\ off(?=\ (?:\d|$))",
     ),
     ("result", 1): _words(
         "扭亏为盈|扭亏|盈利|盈余|净利润?|利润|预盈|净?赚|顺差", r"profits? earnings earned income surplus"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from collect_all.figures.spelling import is_chinese, narrow
+from collect_all.figures.spelling import narrow
 
 _EXCHANGE = re.compile(r"^(?:sh|sz|bj|hk|us)(?=\d)|\.(?:sh|sz|bj|hk|ss|us)$")
 
@@ -36,10 +36,9 @@ class Names:
     def of_ticker(self, code: str) -> set[str]:
         return self._owners.get(code.lower(), set())
 
-    def recognisable(self, name: str, as_written: str, text: str) -> bool:
-        """Whether the name would be found if the text had it: the desk must spell it in the text's language."""
+    def recognisable(self, name: str, as_written: str, languages: set[bool]) -> bool:
+        """Whether the name would be found in a text of these languages (True for Chinese), as the desk spells it."""
         spellings = [as_written, *(word for word in self._spellings[name] if not _is_code(word))]
-        languages = {is_chinese(line) for line in text.splitlines() if line.strip()}
         return not languages or not languages.isdisjoint(not word.isascii() for word in spellings)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from unicodedata import numeric
 
 from text_to_num import text2num
@@ -47,8 +48,9 @@ _NUMERAL = re.compile(
 )
 # 三元材料, 一元化, 二元结构, 十字, 数十亿 and 几百万 hold numerals and state no amount.
 _IDIOM = re.compile(
-    r"[一二三]元|[一两]点(?![一二三四五六七八九零])|[一二三]手|[三五]米|千克|千瓦|千米|[百千万][万亿]?元?级"
+    r"[一二三]元|[一两]点(?![一二三四五六七八九零])|[一二三]手|[三五]米|千克|千瓦|千米|[百千万][万亿]?元?级|[百千]元[股机]"
 )
+_SPELT_OUT = re.compile(f"[{_ONE_TO_NINE}]{{2}}")  # 两三家 is "a few", and 十四五 is a name
 _VAGUE = tuple("数几上第成")
 
 
@@ -94,6 +96,7 @@ def _exact(value: Decimal) -> tuple[Decimal, Decimal]:
     return value, Decimal(1).scaleb(int(value.as_tuple().exponent))
 
 
+@lru_cache(maxsize=4096)
 def _value(word: str) -> Decimal:
     if word[-1].isdecimal():
         return Decimal(word.replace(",", ""))
@@ -103,6 +106,8 @@ def _value(word: str) -> Decimal:
         return Decimal(1 if whole == "a" else f"{text2num(whole, 'en')}.{places}")
     if len(word) == 1:  # most numerals are one character, and cn2an takes 0.3 s to import
         return Decimal(2 if word == "两" else int(numeric(word)))
+    if _SPELT_OUT.search(word.partition("点")[0]):
+        raise ValueError(word)
     import cn2an
 
     number = cn2an.cn2an("一" + word if word[0] in "百千" else word, "normal")

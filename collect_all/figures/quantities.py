@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from collect_all.figures.dates import dates
 from collect_all.figures.directions import signs
+from collect_all.figures.lists import JOINER
 from collect_all.figures.numerals import Numeral, numerals
 from collect_all.figures.rounding import Amount, restates
 from collect_all.figures.spelling import any_of, clause_after, clause_before, narrow
@@ -65,6 +66,12 @@ _BOUND_AFTER = {"以下": "under", "以内": "under", "左右": "about", "上下
 _PER_BEFORE = re.compile(rf"每({any_of(PER)})")
 _RANGE = re.compile(r" ?(?:[-~至到]{1,2}|to|and|or) ?", re.IGNORECASE)
 _IN_A_NAME = re.compile(r"(?:[A-Za-z]|[A-Z][A-Za-z]*-|\d\.|_)\Z")
+# Numbers that are about the text itself: the markers of a list, and "a summary in 80 words".
+_ABOUT_THE_TEXT = re.compile(
+    r"^ {0,8}(?:\d\d?(?:[.)](?!\d)|、)|\(\d\d?\))|(?<=[，;。])\d\d?\)"
+    r"|\bsummary\b[^\d.\n]{0,80}\d{1,4}[ -]words?\b|\b\d{1,4}-word summary",
+    re.IGNORECASE | re.MULTILINE,
+)
 _LEVEL_REACHED = re.compile(r"(?:[至到为是的]|\bto )\Z")
 
 
@@ -75,7 +82,9 @@ def quantities(text: str) -> list[Quantity]:
 
 def all_quantities(text: str) -> list[Quantity]:
     plain = narrow(text)
-    taken = {place for each in (*dates(plain), *tickers(plain)) for place in range(*each.span)}  # type: ignore[attr-defined]
+    spans = [each.span for each in dates(plain)] + [each.span for each in tickers(plain)]
+    spans += [each.span() for each in _ABOUT_THE_TEXT.finditer(plain)]
+    taken = {place for span in spans for place in range(*span)}
     readings: list[_Reading] = []
     for numeral in numerals(plain):
         floor = readings[-1].end if readings else 0
@@ -88,7 +97,8 @@ def all_quantities(text: str) -> list[Quantity]:
         ceiling = readings[index + 1].start if index + 1 < len(readings) else len(plain)
         before = clause_before(plain, reading.numeral.start, floor)
         quantity = _quantity(text, reading, before, clause_after(plain, reading.end, ceiling))
-        if reading.ends_range:
+        listed = found and found[-1].unit == quantity.unit and JOINER.fullmatch(plain, floor, reading.start)
+        if reading.ends_range or (listed and (not listed[0].isascii() or "respectively" in plain[floor : floor + 80])):
             quantity = _pointing_like(found[-1], quantity)
         found.append(quantity)
     return found
@@ -175,7 +185,9 @@ def _read(text: str, numeral: Numeral, floor: int, *, after_date: bool) -> _Read
     else:
         has_digit = text[numeral.start : numeral.end] not in ("", "百", "千")
         measured = measured and word not in ("点", "point", "points", "times", "foot", "升", "won")
-        firm = not numeral.idiomatic and (measured or (bool(scale_word) and (has_digit or bool(bound))))
+        # Small counts in words are mostly the writer's own tally, as in "three reasons".
+        counted = numeral.value > 10 and has_digit and (bool(word) or text[numeral.start].isascii())
+        firm = not numeral.idiomatic and (measured or counted or (bool(scale_word) and (has_digit or bool(bound))))
         firm = firm and not text.startswith("级", end)
     scale = SCALES.get(scale_word, Decimal(1))
     return _Reading(numeral, before.start(), end, scale, unit, size / per_size, per, bound, sign, firm)

@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from collect_all.base.text import sentences
 from collect_all.figures import labels
 from collect_all.figures.dates import dates
 from collect_all.figures.directions import cues
+from collect_all.figures.lists import respective
 from collect_all.figures.names import Names
-from collect_all.figures.passages import Passage, Surroundings
+from collect_all.figures.passages import Passage, Span, Surroundings
 from collect_all.figures.quantities import Quantity, all_quantities
 from collect_all.figures.spelling import clause_after, narrow
 
@@ -44,8 +45,10 @@ class Reading:
         self._firm_spans = [each.span for each in found if each.firm]
         self.figures: list[Figure] = []
         previous: Figure | None = None
+        listed = dict(respective(self.text, self._firm_spans))
         for quantity in found:
-            self.figures.append(figure := self._figure(quantity, previous))
+            figure = self._figure(quantity, previous)
+            self.figures.append(self._as_listed(figure, listed[quantity.span]) if quantity.span in listed else figure)
             previous = figure if quantity.firm else previous
 
     def _figure(self, quantity: Quantity, previous: Figure | None) -> Figure:
@@ -79,9 +82,23 @@ class Reading:
             self.text[max(floor, start - 24) : start],
         )
 
+    def _as_listed(self, figure: Figure, item: Span) -> Figure:
+        words = self._undated(*item)
+        subject, metric = labels.subject_words(words), labels.metric(words)
+        return replace(
+            figure,
+            subject=subject or figure.subject,
+            nearby=subject or figure.nearby,
+            owners=self._named_between(*item) or figure.owners,
+            metric=metric or figure.metric,
+            metrics_nearby=labels.metrics(words) or figure.metrics_nearby,
+            basis=labels.basis(words) or figure.basis,
+        )
+
     def _undated(self, start: int, end: int) -> str:
         letters = list(self.text[start:end])
-        for date in self.dates[bisect_left(self.dates, start, key=lambda date: date.span[0]) :][:_REACH]:
+        first = bisect_left(self.dates, start, key=lambda date: date.span[0])
+        for date in self.dates[first : first + _REACH]:
             if date.span[1] > end:
                 break
             letters[date.span[0] - start : date.span[1] - start] = " " * len(date.words)

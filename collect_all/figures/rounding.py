@@ -11,7 +11,8 @@ class Amount(NamedTuple):
 
 
 _SIDE = {"over": 1, "reached": 1, "under": -1, "nearly": -1}
-_FURTHEST_ROUNDING = Decimal("0.05")  # 1.4% is not "1%", although it rounds to it
+_FURTHEST_ROUNDING = Decimal("0.05")
+_FURTHEST_LAST_DIGIT = Decimal("0.3")  # 1.4% is not "1%", although it rounds to it
 _FURTHEST_HEDGE = Decimal("0.12")
 _FURTHEST_BOUND = Decimal("0.35")
 
@@ -37,9 +38,9 @@ def restates(claim: Amount, given: Amount) -> bool:
                 gap < 0 and -gap < step and off <= (_FURTHEST_HEDGE * 2 if step > claim.precision else Decimal("0.5"))
             )
         case "about":
-            return abs(gap) <= step / 2 and off <= _FURTHEST_HEDGE * 2
+            return abs(gap) <= step / 2 and (off <= _FURTHEST_HEDGE * 2 or step == claim.precision)
     if claim.precision > given.precision and abs(gap) <= claim.precision / 2:
-        return off <= _FURTHEST_HEDGE
+        return off <= _FURTHEST_LAST_DIGIT
     # Without a hedge, zeros are read as rounding only where they replace two digits or more: 3456 as 3500.
     return step >= given.precision * 100 and abs(gap) <= step / 2 and off <= _FURTHEST_ROUNDING / 2
 

@@ -41,6 +41,15 @@ _MONEY = {
     "INR": ("₹ inr", "卢比 印度卢比 rupees inr"),
     "RUB": ("₽", "卢布 roubles rubles"),
     "THB": ("thb", "泰铢 baht"),
+    "NZD": ("nz$ nzd", "纽元 新西兰元 nzd new_zealand_dollars"),
+    "SEK": ("sek", "瑞典克朗 sek kronor swedish_kronor swedish_crowns"),
+    "NOK": ("nok", "挪威克朗 nok norwegian_kroner norwegian_crowns"),
+    "DKK": ("dkk", "丹麦克朗 dkk danish_kroner danish_crowns"),
+    "TRY": ("₺", "里拉 土耳其里拉 lira"),
+    "MYR": ("myr", "林吉特 ringgit"),
+    "IDR": ("idr", "印尼盾 印尼卢比 rupiah"),
+    "VND": ("vnd", "越南盾 dong"),
+    "ZAR": ("zar", "兰特 南非兰特 rand"),
     "BRL": ("r$ brl", "雷亚尔 reais"),
 }
 CURRENCIES = frozenset(_MONEY)
