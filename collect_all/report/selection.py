@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from collect_all.base.text import fold
 from collect_all.desk.model import NewsBatch
@@ -133,9 +134,9 @@ def select(
 
 def mark_repeats(stories: Sequence[Story], history: History, rules: Rules) -> tuple[list[Story], bool]:
     """The one writer of `nearest`: a miss or a failure clears it. Also returns whether anything failed."""
-    failed = history.failed
+    failed, versions = history.failed, [story.versions for story in stories]
     try:
-        found = nearest_reported([story.versions for story in stories], history.stories, rules.stories.same_story_score)
+        found = nearest_reported(versions, history.stories, rules.stories.same_story_score, partial(_is_digest, rules))
     except Exception:  # a report without marks, which says so, is worth more than no report
         logging.getLogger(__name__).warning("The earlier reports could not be searched.", exc_info=True)
         found, failed = [None] * len(stories), True
@@ -149,10 +150,14 @@ def _barred(item: Item, batch: NewsBatch, rules: Rules) -> str | None:
     return "forbidden_phrase" if rules.layout.forbidden_phrase(f"{item.title}\n{item.content}") else None
 
 
+def _is_digest(rules: Rules, item: Item) -> bool:
+    return kind_of(item, rules.stories) in _ONLY_ON_REQUEST
+
+
 def _groups(pool: Pool, rules: Rules) -> list[list[Item]]:
     """Digests are folded apart, because one contains the text of many stories."""
     distinct = {item.id: item for items in pool.values() for item in items.values()}.values()
-    digests = {item.id: item for item in distinct if kind_of(item, rules.stories) in _ONLY_ON_REQUEST}
+    digests = {item.id: item for item in distinct if _is_digest(rules, item)}
     others = [item for item in distinct if item.id not in digests]
     threshold = rules.stories.same_story_score
     return [*fold_versions(others, threshold), *fold_versions(digests.values(), threshold)]

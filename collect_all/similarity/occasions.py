@@ -41,6 +41,9 @@ _OF_THE_SESSION = re.compile(
     r"今日|日内|半日|主力资金|截至目前|盘[前中后初]|[开收早午夜尾]盘|[午收]评|收[涨跌高低平报]|[高低]开|现报"
     r"|[涨跌][超逾近停幅]|竞价|仓单|\b(?:premarket|intraday|(?:stocks|shares|futures) (?:open|close|end))\b"
 )
+# A move in the market is news of its own day, whichever earlier story it cites as the cause.
+_MARKET_MOVE = re.compile(r"[涨跌](?:停|破|幅扩大)|[高低]开(?![发放])|连板|站上\d|失守\d|[午收]评(?![级审估价])")
+_PREVIEW = re.compile(r"^预告:|将.{0,12}举行.{0,6}发布会")
 _ONE_SESSION = timedelta(hours=12)
 _FLASH_CHARACTERS = 60
 
@@ -58,8 +61,11 @@ def occasions_conflict(one: Item, other: Item) -> bool:
             return True
     if _side(one, _OPENING, _CLOSING) * _side(other, _OPENING, _CLOSING) < 0:
         return True
+    if any(_PREVIEW.search(a.folded_title) and not _PREVIEW.search(b.folded_text) for a, b in _both_ways(one, other)):
+        return True
     apart = one.published and other.published and abs(one.published - other.published) > _ONE_SESSION
-    return bool(apart) and _of_the_session(one) and _of_the_session(other)
+    moved = any(_MARKET_MOVE.search(item.folded_title) for item in (one, other))
+    return bool(apart) and (moved or (_of_the_session(one) and _of_the_session(other)))
 
 
 def _side(item: Item, one: re.Pattern[str], other: re.Pattern[str]) -> int:

@@ -1,14 +1,14 @@
 """Which of today's stories an earlier report has told."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from collect_all.facts.edition import Nearest
 from collect_all.facts.news import Item
 from collect_all.similarity.conflicts import conflict
-from collect_all.similarity.score import candidates, scores
+from collect_all.similarity.score import candidates, raised, scores
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,10 @@ class Reported:
 
 
 def nearest_reported(
-    stories: Sequence[Sequence[Item]], reported: Sequence[Reported], threshold: float
+    stories: Sequence[Sequence[Item]],
+    reported: Sequence[Reported],
+    threshold: float,
+    is_digest: Callable[[Item], bool] = lambda _: False,
 ) -> list[Nearest | None]:
     """One answer for each story, which is given as its versions, the printed one first."""
     today = [(number, version) for number, story in enumerate(stories) for version in story]
@@ -26,13 +29,14 @@ def nearest_reported(
     asked, stored = [item for _, item in today], [item for _, item in before]
     pairs = candidates(asked, stored, threshold)
     alike = scores([*asked, *stored], [(new, len(asked) + old) for new, old in pairs])
-    matches = [(round(score, 2), *pair) for score, pair in zip(alike, pairs, strict=True) if score >= threshold]
+    least = raised(threshold)
+    matches = [(round(score, 2), *pair) for score, pair in zip(alike, pairs, strict=True) if score >= least]
 
     found: list[Nearest | None] = [None] * len(stories)
     for score, new, old in sorted(matches, key=lambda match: (-match[0], before[match[2]][0].date)):
         (number, item), (earlier, version) = today[new], before[old]
         printed = earlier.versions[0]
-        if found[number]:
+        if found[number] or is_digest(item) != is_digest(version):  # a digest only mentions its stories
             continue
         # The printed versions must agree too: a vague flash can resemble both a story and its sequel.
         compared = {(item, version), (stories[number][0], printed)}

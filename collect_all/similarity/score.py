@@ -16,7 +16,8 @@ _WHOLE = 300
 _GRAMS, _POWERS = (40, 130), (1, 0.6)
 # Each wire writes up one company's results in its own words, but with the same figures.
 _EXACT_FIGURE = re.compile(r"(?<![\d.])(?:[1-9]\d*\.\d\d+|[1-9]\d+\.\d)")
-_SHARED_FIGURES, _LIFTS = (1, 4), (0, 0.3)  # the share of the way to 1 that they add
+_SHARED_FIGURES, _LIFTS = (1, 4), (0, 0.4)  # the share of the way to 1 that they add
+_MARGIN = 0.15
 _NEIGHBOURS = 12
 _PAIRS_AT_ONCE = 5000
 # Words that any two filings or flashes share. They stand in for a rarity weight, which would vary with the day.
@@ -49,6 +50,11 @@ def scores(items: Sequence[Item], pairs: Sequence[Pair]) -> list[float]:
         shared = [len(figures[one] & figures[other]) for one, other in zip(left, right, strict=True)]
         found += (wording + (1 - wording) * np.interp(shared, _SHARED_FIGURES, _LIFTS)).tolist()
     return found
+
+
+def raised(threshold: float) -> float:
+    """The threshold across days, where a near miss is more often a sequel than a retelling."""
+    return threshold + (1 - threshold) * _MARGIN
 
 
 def candidates(queries: Sequence[Item], stored: Sequence[Item], threshold: float) -> list[Pair]:

@@ -78,6 +78,8 @@ VETOED = {
     "two quarters": ("occasion", *((f"Northwind publishes its Q{n} delivery report",) for n in (1, 2))),
     "open and close": ("occasion", *((f"云岭商品交易所锂盐合约{when}普遍走强",) for when in ("开盘", "收盘"))),
     "morning and night": ("occasion", *((f"云岭商品交易所锂盐合约{when}普遍走强",) for when in ("早盘", "夜盘"))),
+    "a preview and the event": ("occasion", ("预告：云岭园区介绍盐湖提锂项目进展",), ("云岭园区介绍盐湖提锂项目进展",)),
+    "news and the next day's move": ("occasion", ("星河锂业盐湖项目投产", PLANT, -5), ("星河锂业涨停", PLANT, 10)),
     "a daily column": ("occasion", *(("云岭交易所锂盐仓单继续增加", None, hour) for hour in (-9, 15))),
 }
 

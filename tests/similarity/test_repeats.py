@@ -82,6 +82,11 @@ def test_a_folded_version_counts_as_reported_and_an_unprinted_item_does_not(publ
     assert choose(item(cut.title)).stories[0].nearest is None
 
 
+def test_a_mention_in_a_digest_is_not_a_report(publish, choose, item):
+    publish(YESTERDAY, item("云岭社晚间新闻精选", PLANT[1]))
+    assert choose(item(*PLANT)).stories[0].nearest is None
+
+
 def test_a_sequel_with_other_figures_is_news(publish, choose, item):
     publish(YESTERDAY, item("星河锂业：签订5亿元碳酸锂长期供货合同"))
     assert choose(item("星河锂业：签订8亿元碳酸锂长期供货合同")).stories[0].nearest is None
