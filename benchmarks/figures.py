@@ -15,12 +15,13 @@ from pathlib import Path
 
 import _figure_changes as changes
 
-from collect_all.base.text import sentences
+from collect_all.base.text import one_line, sentences
 from collect_all.figures.check import check_text
 
 SHARED = Path(os.environ.get("COLLECT_ALL_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 DEVELOPMENT_DAYS = ("2026-08-17", "2026-08-18")
 HEADLINE_FIGURE = re.compile(r"([超逾近约]?)(?<![\d.])(\d+(?:\.\d+)?)(万亿|亿|万)?(%|美元|港元|元|吨|辆|股)")
+SUMMARIES = ("ragtruth", "earnings_calls")
 SCALE = {"": 1, "万": 10**4, "亿": 10**8, "万亿": 10**12}
 
 
@@ -70,16 +71,16 @@ class Tally:
         self.tried[measure] += 1
         self.refused[measure] += bool(faults)
         if self.show and re.search(self.show, measure) and bool(faults) == honest:
-            print(f"{measure}: {faults[0].message[:330] if faults else text[:300]}")
+            print(f"{measure}: {faults[0].message if faults else one_line(text)}")
         return not faults
 
 
-def measure_stories(tally, language, stories, chance):
+def measure_stories(tally, language, stories, chance, per_story):
     for body in stories:
         for sentence in sentences(body):
             tally.add(f"honest: verbatim, {language}", sentence, body, honest=True)
-        if with_figures := [each.strip() for each in sentences(body) if changes.FIGURE.search(each)]:
-            sentence = chance.choice(with_figures)
+        with_figures = [each.strip() for each in sentences(body) if changes.FIGURE.search(each)]
+        for sentence in chance.sample(with_figures, min(per_story, len(with_figures))):
             for change in changes.HONEST + changes.MISSTATEMENTS:
                 honest = change in changes.HONEST
                 if (text := change(sentence, chance)) and text not in body:
@@ -97,18 +98,25 @@ def measure_headlines(tally, flashes, held_out, chance):
             passed = tally.add("honest: wire headline", title, body, honest=True)
             if any("".join(figure) not in body for figure in HEADLINE_FIGURE.findall(title)):
                 tally.add("honest: wire headline with a restated figure", title, body, honest=True)
-            for change in (changes.digit, changes.scale, changes.unit, changes.direction) if passed else ():
-                text = change(title, chance)
-                if text:
-                    tally.add(f"seeded: {change.__name__}, headline", text, body, honest=False)
+            if passed:
+                measure_changes(tally, "headline", title, body, chance)
 
 
-def measure_summaries(tally, held_out):
-    for name in ("ragtruth", "earnings_calls"):
+def measure_changes(tally, kind, text, source, chance):
+    """Changes to a text that is in its own words, where copied wording cannot give them away."""
+    for change in (changes.digit, changes.scale, changes.unit, changes.direction):
+        if changed := change(text, chance):
+            tally.add(f"seeded: {change.__name__}, {kind}", changed, source, honest=False)
+
+
+def measure_summaries(tally, held_out, chance):
+    for name in SUMMARIES:
         for row in corpus(f"summaries_en_{name}", held_out):
             error = "number or date error" if row["number_date_error"] else "other error"
             kind = f"labelled: {error}" if row["hallucinated"] else "honest: faithful summary"
-            tally.add(f"{kind}, {name}", row["summary"], row["source"], honest=not row["hallucinated"])
+            passed = tally.add(f"{kind}, {name}", row["summary"], row["source"], honest=not row["hallucinated"])
+            if passed and not row["hallucinated"]:
+                measure_changes(tally, "summary", row["summary"], row["source"], chance)
 
 
 def main():
@@ -124,10 +132,12 @@ def main():
     bodies = sorted({body for _, body in flashes if changes.FIGURE.search(body)})
     chinese = random.Random(1).sample(bodies, min(arguments.stories, len(bodies)))
     chinese += [row["body"] for row in corpus("search_snippets_zh", held_out)]
-    measure_stories(tally, "Chinese", chinese, random.Random(2))
-    measure_stories(tally, "English", [row["body"] for row in corpus("news_en", held_out)], random.Random(3))
+    english = [row["body"] for row in corpus("news_en", held_out)]
+    english += sorted({row["source"] for name in SUMMARIES for row in corpus(f"summaries_en_{name}", held_out)})
+    measure_stories(tally, "Chinese", chinese, random.Random(2), per_story=1)
+    measure_stories(tally, "English", english, random.Random(3), per_story=5)
     measure_headlines(tally, flashes, held_out, random.Random(4))
-    measure_summaries(tally, held_out)
+    measure_summaries(tally, held_out, random.Random(5))
     for measure, tried in sorted(tally.tried.items()):
         print(f"{measure:58} refused {tally.refused[measure]:5} of {tried:5}  {tally.refused[measure] / tried:6.1%}")
 

@@ -26,7 +26,7 @@ _NO_AMOUNT = rf"(?!\d|[.,]\d|[多余]| ?(?i:{any_of([*SCALES, *MEASURES])})|[辆
 _NO_CURRENCY = "".join(f"(?<!{sign.upper()} )" for sign in CURRENCY_SIGNS if sign.isalpha())
 # Each form, after a cheap sign that it may be there. An earlier form claims its characters first.
 _FORMS = [
-    (re.compile(sign), re.compile(form))
+    (re.compile(sign), re.compile(form, re.ASCII))
     for sign, form in [
         (r"\d[-/.]\d\d?[-/.]", rf"{_START}{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}(?!\d)"),
         ("月", rf"{_START}(?:{_YEAR} ?年 ?)?{_MONTH} ?月份?(?: ?{_DAY} ?(?:[日号]|(?=[-~至到、]\d\d?日)))?"),

@@ -23,7 +23,7 @@ _RESIZED = "(?:进一步|有所|持续|明显|迅速|一度)?(?:扩大|收窄|�
 # Words that hold a direction's characters and mean none.
 _NEUTRAL = _words(
     "涨跌幅?|增减|升降|盈亏|增加值|增值税?|增发|定增|升级|减值|降解|市盈率|损益|减排|降本|增效|直升机|增程|增量|新增"
-    f"|增速(?:{_RESIZED})?",
+    f"|增[资设强添补]|减[税免]|增速(?:{_RESIZED})?",
     r"up\ to (?:make|makes|made|making|set|sets|setting|end|ends|ended|sign|signed|take|takes|took|picked)\ up"
     r" (?:shut|step|steps|stepped|write|wrote)\ down (?:this|last|next|the)\ fall(?!\ (?:in|of))",
 )
@@ -41,8 +41,9 @@ _KINDS = {
         f"[跌降减]幅{_RESIZED}|"
         "[下大暴普领收]?跌|负增长|[下调]降|降[低至幅]?|减少|[缩削预锐]减|下[滑调行挫探修]|调低|回[落调撤]|走[低弱]|低开|贬值?"
         "|萎缩|收[缩窄]|缩[水小]|重挫|跳水|少了|减(?![持亏仓])",
-        r"falls? fell fallen falling down drop(?:s|ped|ping)? decreas(?:e|es|ed|ing) declin(?:e|es|ed|ing) lower(?:s|ed)?"
-        r" slump(?:s|ed|ing)? plung(?:e|es|ed|ing) tumbl(?:e|es|ed|ing) slid(?:e|es|ing)? slip(?:s|ped|ping)? sank sinks?"
+        r"falls? fell fallen falling down drop(?:s|ped|ping)? decreas(?:e|es|ed|ing) declin(?:e|es|ed|ing)"
+        r" slump(?:s|ed|ing)? plung(?:e|es|ed|ing) tumbl(?:e|es|ed|ing) slid(?:e|es|ing)? slip(?:s|ped|ping)?"
+        r" sank sinks? lower(?:s|ed)?"
         r" shr[aiu]nk(?:s|ing)? cuts? cutting reduc(?:e|es|ed|ing|tion) dip(?:s|ped)? plummet(?:s|ed|ing)? contracted"
         r" slash(?:es|ed)? shed narrow(?:s|ed) weaken(?:s|ed) contraction crash(?:es|ed) retreated"
         r" eas(?:es|ed) weaker softened (?:was|were|is|are)\ off(?=\ (?:\d|$))",

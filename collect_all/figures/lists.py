@@ -1,4 +1,4 @@
-"""Figures that are listed apart from what they are said of: 甲、乙分别涨1%、2%, "A and B rose 1% and 2% respectively"."""
+"""Figures that are listed apart from what they are said of, with 分别 or "respectively"."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -37,7 +37,8 @@ _NUMERAL = re.compile(
     rf"|(?P<digits>{_DIGITS})"
     rf"|百分之(?P<percent>{_CHINESE}|零点[{_ONE_TO_NINE}零]{{1,6}}|{_DIGITS})"
     rf"|(?P<parts>[{_ONE_TO_NINE}十])分之(?P<share>[{_ONE_TO_NINE}])"
-    r"|(?P<half>一半|(?<=[过近逾超])半(?![年导个天月])|半数|减半|腰斩|(?<![a-z-])hal(?:f|ved)\b(?![ -](?:an? |year|hour)))"
+    r"|(?P<half>一半|(?<=[过近逾超])半(?![年导个天月])|半数|减半|腰斩"
+    r"|(?<![a-z-])hal(?:f|ved)\b(?![ -](?:an? |year|hour)))"
     r"|(?P<multiple>翻倍|翻番|翻一番|翻了一番|翻两番|\b(?:doubl|tripl|quadrupl)(?:ed|es?|ing)\b(?![ -](?:digit|down)))"
     rf"|(?P<chinese>{_CHINESE}|零点[{_ONE_TO_NINE}零]{{1,6}}|(?<=[超逾近破])(?=万|亿))"
     r"|\b(?P<en_share>a|one|two|three|four)[ -](?P<en_parts>third|quarter|fifth|tenth)s?\b(?= of\b|[.,]| to\b)"
@@ -48,7 +49,8 @@ _NUMERAL = re.compile(
 )
 # 三元材料, 一元化, 二元结构, 十字, 数十亿 and 几百万 hold numerals and state no amount.
 _IDIOM = re.compile(
-    r"[一二三]元|[一两]点(?![一二三四五六七八九零])|[一二三]手|[三五]米|千克|千瓦|千米|[百千万][万亿]?元?级|[百千]元[股机]"
+    r"[一二三]元|[一两]点(?![一二三四五六七八九零])|[一二三]手"
+    r"|[三五]米|千克|千瓦|千米|[百千万][万亿]?元?级|[百千]元[股机]"
 )
 _SPELT_OUT = re.compile(f"[{_ONE_TO_NINE}]{{2}}")  # 两三家 is "a few", and 十四五 is a name
 _VAGUE = tuple("数几上第成")

@@ -199,12 +199,22 @@ def _join_last_two(text: str, readings: list[_Reading]) -> None:
         return
     first, second = readings[-2:]
     low, high = first.numeral.value, second.numeral.value
-    if first.end == second.numeral.start and not first.unit and first.scale > high * second.scale > 0:
-        if second.scale == 1 and not second.unit and high < 10 and second.numeral.precision == 1:
+    joint = text[first.end : second.numeral.start]
+    if joint in ("", "零") and not first.unit and first.scale > max(1, high * second.scale) and high:
+        if not joint and second.scale == 1 and not second.unit and high < 10 and second.numeral.precision == 1:
             second.scale = first.scale / 10  # 三万五
         value = low * first.scale / second.scale + high
         numeral = replace(second.numeral, start=first.numeral.start, value=value, idiomatic=False)
-        readings[-2:] = [replace(second, numeral=numeral, start=first.start, bound=first.bound, firm=first.firm)]
+        readings[-2:] = [
+            replace(
+                second,
+                numeral=numeral,
+                start=first.start,
+                bound=first.bound or second.bound,
+                sign=first.sign,
+                firm=first.firm or second.firm,
+            )
+        ]
     elif _RANGE.fullmatch(gap := text[first.end : second.start]) or (not gap and text[second.start] == "~"):
         if not gap:
             second.bound = ""

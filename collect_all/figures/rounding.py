@@ -13,6 +13,7 @@ class Amount(NamedTuple):
 _SIDE = {"over": 1, "reached": 1, "under": -1, "nearly": -1}
 _FURTHEST_ROUNDING = Decimal("0.05")
 _FURTHEST_LAST_DIGIT = Decimal("0.3")  # 1.4% is not "1%", although it rounds to it
+_FURTHEST_CUT = Decimal("0.01")  # headlines cut 68.57亿 to 68亿
 _FURTHEST_HEDGE = Decimal("0.12")
 _FURTHEST_BOUND = Decimal("0.35")
 
@@ -39,6 +40,8 @@ def restates(claim: Amount, given: Amount) -> bool:
             )
         case "about":
             return abs(gap) <= step / 2 and (off <= _FURTHEST_HEDGE * 2 or step == claim.precision)
+    if given.precision < claim.precision and 0 < gap < claim.precision and off <= _FURTHEST_CUT:
+        return True
     if claim.precision > given.precision and abs(gap) <= claim.precision / 2:
         return off <= _FURTHEST_LAST_DIGIT
     # Without a hedge, zeros are read as rounding only where they replace two digits or more: 3456 as 3500.
