@@ -44,8 +44,11 @@ def _compared(word: re.Match[str], figures: list[Figure], text: str) -> tuple[Fi
         between = left.quantity.span[1] <= word.start() and word.start() - left.quantity.span[1] <= _LONGEST_GAP
         if between and place <= start and _alike(left, right):
             named = clause_after(text, place, start)
-            # "above last year by 3%" and 高于去年3% give a difference, and not the other figure.
-            is_difference = named.endswith("by ") or (not named.isascii() and re.search("(?:期|年|值|平)$", named))
+            # "3% above", "above last year by 3%" and 高于去年3% give a difference, and not the other figure.
+            if word[0].isascii():
+                is_difference = named.endswith("by ") or word.start() == left.quantity.span[1] + 1
+            else:
+                is_difference = named.endswith(("期", "年", "值", "平"))
             if len(named) == start - place <= _LONGEST_GAP and not is_difference:
                 return left, right
     if len(figures) == 2 and _alike(*figures) and not any(word.start() in range(*e.quantity.span) for e in figures):

@@ -60,8 +60,8 @@ def numerals(text: str) -> Iterator[Numeral]:
     for match in _NUMERAL.finditer(text):
         try:
             yield _read(match, text)
-        except ValueError:
-            continue  # numeral characters that spell no number, such as 千百 or "one two"
+        except (ValueError, LookupError):
+            continue  # numeral characters that spell no number, such as 十两十 or "one two"
 
 
 def _read(match: re.Match[str], text: str) -> Numeral:

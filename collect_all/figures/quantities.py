@@ -43,6 +43,7 @@ _BOUNDS = {
     "under less_than fewer_than below up_to at_most no_more_than as_much_as <",
     "nearly": "近 接近 将近 逼近 nearly almost close_to near just_under",
     "about": "约 大约 约为 约合 约达 about around roughly approximately some estimated ~",
+    "": "down_to",  # no bound, but kept in the figure's words to tell it from "up to"
 }
 _BOUND_OF = {word.replace("_", " "): bound for bound, words in _BOUNDS.items() for word in words.split()}
 _BEFORE = re.compile(
@@ -133,6 +134,8 @@ def comparable(a: Quantity, b: Quantity) -> bool:
 
 
 def opposed(a: Quantity, b: Quantity) -> bool:
+    if {"up", "down"} == {each.words.lower().partition(" to ")[0] for each in (a, b)}:
+        return True
     if a.negative != b.negative:
         unsigned = b if a.negative else a
         return -1 not in (unsigned.direction, unsigned.result, unsigned.flow)
@@ -200,7 +203,7 @@ def _join_last_two(text: str, readings: list[_Reading]) -> None:
     first, second = readings[-2:]
     low, high = first.numeral.value, second.numeral.value
     joint = text[first.end : second.numeral.start]
-    if joint in ("", "零") and not first.unit and first.scale > max(1, high * second.scale) and high:
+    if joint in ("", "零") and not first.unit and first.scale > max(Decimal(1), high * second.scale) and high:
         if not joint and second.scale == 1 and not second.unit and high < 10 and second.numeral.precision == 1:
             second.scale = first.scale / 10  # 三万五
         value = low * first.scale / second.scale + high

@@ -53,7 +53,9 @@ def test_a_quantity_is_read_in_its_base_unit(text, value, unit, direction):
     assert (quantity.value, quantity.unit, quantity.direction) == (Decimal(value), unit, direction)
 
 
-@pytest.mark.parametrize("text", ["2026年8月19日", "600999.SH", "LC2701", "5G", "三元材料", "数十亿元", "{____}"])
+@pytest.mark.parametrize(
+    "text", ["2026年8月19日", "600999.SH", "LC2701", "5G", "三元材料", "数十亿元", "十两十二", "{____}"]
+)
 def test_dates_codes_and_idioms_are_not_quantities(text):
     assert quantities(text) == []
 
