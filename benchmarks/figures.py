@@ -91,8 +91,10 @@ def measure_stories(tally, language, stories, chance, per_story):
 
 def measure_headlines(tally, flashes, held_out, chance):
     for row in corpus("headline_figures_zh", held_out):
+        # The label covers the span alone, and the rest of a title may have figures that the body lacks.
         kind = "honest: corpus headline" if row["supported"] else "labelled: unsupported corpus headline"
-        tally.add(kind, row["title"], row["body"], honest=row["supported"])
+        tally.add(f"{kind}, figure", row["title_span"], row["body"], honest=row["supported"])
+        tally.add(f"{kind}, whole", row["title"], row["body"], honest=row["supported"])
     for title, body in dict(flashes).items():
         if title not in body and supported_by_rule(title, body):
             passed = tally.add("honest: wire headline", title, body, honest=True)

@@ -34,6 +34,7 @@ _MULTIPLES = {"doubl": 2, "tripl": 3, "quadr": 4, "翻倍": 2, "翻番": 2, "翻
 _NUMERAL = re.compile(
     rf"(?<!\d)(?P<tenths>[{_ONE_TO_NINE}十]|\d(?:\.\d)?)成(?P<and_a_bit>[{_ONE_TO_NINE}半](?![个家年]))?"
     r"(?![为立本交功长员品果熟分都就效]|不变)"
+    r"|(?<![\d/.])(?P<over>1(?=/[2-5])|2(?=/[35])|3(?=/[45]))/(?P<under>\d)(?![\d/.%])"
     rf"|(?P<digits>{_DIGITS})"
     rf"|百分之(?P<percent>{_CHINESE}|零点[{_ONE_TO_NINE}零]{{1,6}}|{_DIGITS})"
     rf"|(?P<parts>[{_ONE_TO_NINE}十])分之(?P<share>[{_ONE_TO_NINE}])"
@@ -76,6 +77,8 @@ def _read(match: re.Match[str], text: str) -> Numeral:
         return Numeral(start, end, *_exact(_value(match["percent"])), unit="%")
     if match["parts"]:
         return _fraction(match, _value(match["share"]) / _value(match["parts"]))
+    if match["over"]:
+        return _fraction(match, _value(match["over"]) / _value(match["under"]))
     if match["en_parts"]:
         return _fraction(match, _value(match["en_share"]) / _PARTS[match["en_parts"].lower()])
     if match["half"]:

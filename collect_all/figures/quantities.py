@@ -41,7 +41,7 @@ _BOUNDS = {
     "over more_than above at_least exceeding exceeded exceeds topped tops topping surpassed past upwards_of north_of >",
     "under": "不足 不到 低于 小于 少于 不超 不超过 不高于 至多 最多 跌破 失守 下破 未超过 "
     "under less_than fewer_than below up_to at_most no_more_than as_much_as <",
-    "nearly": "近 接近 将近 逼近 nearly almost close_to near just_under",
+    "nearly": "近 接近 将近 逼近 几乎 几近 nearly almost close_to near just_under",
     "about": "约 大约 约为 约合 约达 about around roughly approximately some estimated ~",
     "": "down_to",  # no bound, but kept in the figure's words to tell it from "up to"
 }
@@ -60,7 +60,7 @@ _AFTER = re.compile(
     r"(?P<still_more>[多余+])?"
     rf"(?:[ -]?(?P<unit>{any_of(UNITS)})(?!'t))?"
     rf"(?:(?: ?/ ?| per | an? |每)(?P<per>{any_of(PER)}))?"
-    r"(?P<after>以上|以下|以内|左右|上下| or more| or so|-plus)?",
+    r"(?P<after>(?<=[倍成])[多余]|以上|以下|以内|左右|上下| or more| or so|-plus)?",
     re.IGNORECASE,
 )
 _BOUND_AFTER = {"以下": "under", "以内": "under", "左右": "about", "上下": "about", " or so": "about"}
@@ -235,7 +235,7 @@ def _quantity(text: str, reading: _Reading, before: str, after: str) -> Quantity
     pointing = signs(before, after)
     if "lost" in pointing:
         pointing["move" if unit in (*RATIOS, "point") else "result"] = -1
-    if reading.sign == "+":
+    if reading.sign == "+" or (unit == "x" and after in ("增长", "增幅", "涨幅")):
         pointing["move"] = 1
     if (
         unit == "x"

@@ -13,7 +13,7 @@ class Amount(NamedTuple):
 _SIDE = {"over": 1, "reached": 1, "under": -1, "nearly": -1}
 _FURTHEST_ROUNDING = Decimal("0.05")
 _FURTHEST_LAST_DIGIT = Decimal("0.3")  # 1.4% is not "1%", although it rounds to it
-_FURTHEST_CUT = Decimal("0.01")  # headlines cut 68.57亿 to 68亿
+_FURTHEST_CUT = Decimal("0.02")  # headlines cut 68.57亿 to 68亿
 _FURTHEST_HEDGE = Decimal("0.12")
 _FURTHEST_BOUND = Decimal("0.35")
 
