@@ -31,6 +31,7 @@ def parser() -> ArgumentParser:
 
     init = add("init", "setup.init", "make a workspace with a starter desk", dated=False)
     init.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: the current folder")
+    init.add_argument("--starter", type=str.lower, choices=("new-energy", "global-markets"), default="new-energy")
     demo = add("demo", "setup.demo", "run the whole flow offline, on simulated sources", dated=False)
     demo.add_argument("folder", nargs="?", type=Path, default=Path("collect_all-demo"), help="default: %(default)s")
 
@@ -42,6 +43,18 @@ def parser() -> ArgumentParser:
     which.add_argument("batch", nargs="*", default=[], metavar="BATCH", help="a batch's id")
     which.add_argument("--failed", action="store_true", help="every batch that failed")
     which.add_argument("--all", action="store_true", help="every batch, to a new cut-off")
+    _approve(add("approve", "approve.approve", "record a person's decision, which the report discloses"))
+    stories = add("stories", "stories.stories", "list the day's stories with their ids, for the notes file")
+    stories.add_argument("--search", type=_words, metavar="WORDS", help="look through all that the sources sent")
+    doctor = add("doctor", "doctor.doctor", "check the desk, its sources, models and channels; sends nothing")
+    doctor.add_argument(
+        "--bundle",
+        type=Path,
+        nargs="?",
+        const=Path("doctor-bundle.zip"),
+        metavar="FILE.zip",
+        help="save the failing responses, without secrets",
+    )
     verify = add("verify", "review.verify_file", "check any copy of a report against its sources")
     verify.add_argument("file", type=Path, metavar="FILE.docx")
     precheck = add("precheck", "precheck.precheck", "check texts against their sources' figures", dated=False)
@@ -58,6 +71,17 @@ def parser() -> ArgumentParser:
     give_up.add_argument("--reason", type=_words, required=True, metavar="TEXT")
     add("mcp", "agent.mcp", "agent: serve the same four verbs over MCP, on standard input and output")
     return root
+
+
+def _approve(approve: ArgumentParser) -> None:
+    approve.add_argument("decision", type=str.lower, choices=("switch", "without", "accept", "vouch", "withdraw"))
+    approve.add_argument("subject", help="an instrument's symbol or name, a source, a batch; for withdraw, an approval")
+    approve.add_argument("--by", type=_words, required=True, metavar="NAME", help="who decides")
+    approve.add_argument("--reason", type=_words, required=True, metavar="TEXT")
+    approve.add_argument("--to", type=str.lower, metavar="SOURCE", help="switch: the source to use")
+    approve.add_argument("--symbol", type=_words, help="switch: that source's spelling of the one instrument")
+    approve.add_argument("--until", type=_date, metavar="YYYY-MM-DD", help="without: the last day; default: this one")
+    approve.add_argument("--raw-file", type=Path, metavar="FILE", help="vouch: the exported file")
 
 
 def _date(text: str) -> date:

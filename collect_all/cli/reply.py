@@ -2,12 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from collect_all.base.errors import CollectAllError, Finding, Refused
 from collect_all.base.text import printable
+from collect_all.facts.approval import Approval
 
 
 @dataclass(frozen=True)
@@ -38,3 +39,14 @@ def finding_fields(findings: Iterable[Finding]) -> list[dict[str, Any]]:
 
 def finding_lines(findings: Iterable[Finding]) -> list[str]:
     return [f"  [{finding.rule}] {finding.message}" for finding in findings]
+
+
+def approval_line(approval: Approval) -> str:
+    names = ", ".join(dict.fromkeys(each.name for each in approval.subjects))
+    more = f" to {approval.to_source}" if approval.to_source else ""
+    more += f" until {approval.until}" if approval.until > approval.since else ""
+    return f"{approval.id} {approval.decision} {names}{more}, by {approval.by}: {approval.reason}"
+
+
+def alternative_lines(commands: Sequence[str]) -> list[str]:
+    return ["If it cannot be mended, a person may decide:", *(f"  {each}" for each in commands)] if commands else []

@@ -4,8 +4,9 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from collect_all.cli.context import day_of
-from collect_all.cli.reply import Reply, finding_fields, finding_lines
+from collect_all.cli.reply import Reply, alternative_lines, approval_line, finding_fields, finding_lines
 from collect_all.collect.status import BatchStatus, statuses
+from collect_all.pipeline.alternatives import alternatives
 from collect_all.pipeline.outcome import command, cutoff_advice, unfinished
 from collect_all.pipeline.reports import current_report, published_report
 from collect_all.store.events import Published, Withheld
@@ -28,7 +29,9 @@ def status(arguments: Namespace) -> Reply:
     if withheld:
         lines += ["Lock 2 last withheld the report:", *finding_lines(withheld)]
     lines.append(f"Report: {report or 'none'}" + (" (out of date)" if report and not current else ""))
-    lines += [f"Next: {step}" for step in steps]
+    lines += [f"Approved: {approval_line(approval)}" for approval in day.approvals]
+    decisions = alternatives(day, withheld)
+    lines += [*(f"Next: {step}" for step in steps), *alternative_lines(decisions)]
     fields = {
         "date": day.date,
         "cutoff": window and window.cutoff.isoformat(),
@@ -37,6 +40,8 @@ def status(arguments: Namespace) -> Reply:
         "batches": [asdict(batch) for batch in batches],
         "findings": finding_fields(withheld),
         "next": steps,
+        "alternatives": decisions,
+        "approvals": [approval.model_dump(mode="json") for approval in day.approvals],
     }
     return Reply(lines + cutoff_advice(day), fields)
 

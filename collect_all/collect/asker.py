@@ -1,6 +1,7 @@
 """The requests of one question to one source. Each answer is archived before anything reads it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from collect_all.base import clock
@@ -23,7 +24,9 @@ class Asker:
 
     def get(self, request: Request) -> bytes:
         self._last_url = request.url
-        self.bodies.append(self._client.get(request, self._archive))
+        self.bodies.append(
+            self._read(request.url, request.read) if request.read else self._client.get(request, self._archive)
+        )
         return self.bodies[-1]
 
     def reading(self, query: str, work: Callable[[], object]) -> Reading:
@@ -43,6 +46,18 @@ class Asker:
                 self._client.abandon(self._last_url, str(error))
             return str(error)
         return None
+
+    def _read(self, name: str, read: Callable[[], bytes]) -> bytes:
+        from collect_all.sources.http import Exchange
+
+        exchange = Exchange("READ", name, None, clock.now())
+        try:
+            body = read()
+        except SourceError as error:
+            self._archive(replace(exchange, error=str(error)))
+            raise
+        self._archive(replace(exchange, body=body))
+        return body
 
     def _archive(self, exchange: "Exchange") -> None:
         self._store.ledger.append(

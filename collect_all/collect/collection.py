@@ -21,7 +21,12 @@ CONDUCT_FILES = ("AGENTS.md", "SKILL.md")
 
 def window_of(day: Day) -> Window:
     """The first collection fixes the cut-off."""
-    return progress_of(day.store.ledger).window or day.window_from_now()
+    fixed = progress_of(day.store.ledger).window
+    if fixed is None:
+        return day.window_from_now()
+    if fixed.since_last_report != (day.desk.report.news_window == "since-last-report"):
+        return day.window_from_now().model_copy(update={"cutoff": fixed.cutoff})
+    return fixed
 
 
 def start_run(day: Day, batches: Sequence[Batch], window: Window, reason: str) -> None:

@@ -63,7 +63,7 @@ def save(turn: Turn, archive: Archive, data: bytes, set_aside: Mapping[str, str]
 
 def read_raw_file(path: Path) -> bytes:
     if not path.is_file():
-        raise UsageError(f"There is no file {path}. Give the path that fetch printed.")
+        raise UsageError(f"There is no file {path}.")
     with path.open("rb") as file:
         return file.read(MAX_RAW_BYTES + 1)
 

@@ -13,6 +13,7 @@ from collect_all.base.text import fold
 from collect_all.desk.agents import Agent, Writer
 from collect_all.desk.fields import AnyCase, Day, Line, Market, Name, SourceId, Text, WebAddress, Word, Zone
 from collect_all.desk.settings import Settings
+from collect_all.desk.sources import DeclaredSource
 from collect_all.facts.topic import Topic
 
 
@@ -31,6 +32,8 @@ class Report(Settings):
     east_asian_font: Line = "Microsoft YaHei"
     demonstration: bool = False
     repeats: Annotated[Literal["mark", "omit"], AnyCase] = "mark"
+    news_window: Annotated[Literal["same-day", "since-last-report"], AnyCase] = "same-day"
+    template: Line | None = None
 
 
 class Http(Settings):
@@ -50,12 +53,16 @@ class Instrument(Settings):
     required: bool = True
     confirm_with: SourceId | None = None
     confirm_symbol: Line | None = None
+    fallback: SourceId | None = None
+    fallback_symbol: Line | None = None
     chart: bool = False
 
     @model_validator(mode="after")
-    def _second_opinion_is_independent(self) -> Self:
+    def _other_sources_are_other(self) -> Self:
         if self.confirm_with == self.source:
             raise ValueError("confirm_with must name another source than the instrument's own.")
+        if self.fallback == self.source:
+            raise ValueError("fallback must name another source than the instrument's own.")
         return self
 
 
@@ -63,7 +70,7 @@ class PriceBatch(Settings):
     id: Name
     title: Line
     instruments: list[Instrument] = Field(min_length=1)
-    columns: list[Annotated[Literal["5d", "1m"], AnyCase]] = []
+    columns: list[Annotated[Literal["5d", "1m", "volume", "open_interest"], AnyCase]] = []
 
     @model_validator(mode="after")
     def _rows_are_distinct(self) -> Self:
@@ -74,7 +81,8 @@ class PriceBatch(Settings):
 
     @property
     def sources(self) -> list[str]:
-        return [source for each in self.instruments for source in (each.source, each.confirm_with) if source]
+        named = (source for each in self.instruments for source in (each.source, each.confirm_with, each.fallback))
+        return [source for source in named if source]
 
     def instrument(self, symbol: str) -> Instrument:
         return next(each for each in self.instruments if each.symbol == symbol)
@@ -85,16 +93,18 @@ class NewsBatch(Settings):
     title: Line
     keywords: list[Word] = Field(min_length=1)
     aliases: dict[Word, list[Word]] = {}
+    requires: dict[Word, Annotated[list[Word], Field(min_length=1)]] = {}
     exclude: list[Word] = []
     sources: list[SourceId] = Field(min_length=1)
     max_items: int = Field(8, ge=1)
     roundups: bool = False
+    results: bool = False
 
     @model_validator(mode="after")
-    def _aliases_have_keywords(self) -> Self:
-        for keyword in self.aliases:
+    def _words_agree(self) -> Self:
+        for keyword, key in (dict.fromkeys(self.aliases, "aliases") | dict.fromkeys(self.requires, "requires")).items():
             if keyword not in self.keywords:
-                raise ValueError(f"aliases: '{keyword}' is not one of its keywords. {nearest(keyword, self.keywords)}")
+                raise ValueError(f"{key}: '{keyword}' is not one of its keywords. {nearest(keyword, self.keywords)}")
         for keyword in self.keywords:
             if term := self.topic.excluded_term(fold(keyword)):
                 raise ValueError(f"exclude: '{term}' is part of the keyword '{keyword}', which could then never match.")
@@ -103,17 +113,11 @@ class NewsBatch(Settings):
 
     @cached_property
     def topic(self) -> Topic:
-        return Topic({keyword: self.aliases.get(keyword, []) for keyword in self.keywords}, self.exclude)
+        names = {keyword: self.aliases.get(keyword, []) for keyword in self.keywords}
+        return Topic(names, self.exclude, self.requires)
 
 
 Batch = PriceBatch | NewsBatch
-
-
-class DeclaredSource(Settings):
-    kind: Annotated[Literal["rss"], AnyCase]
-    url: WebAddress
-    name: Line | None = None
-    timezone: Zone | None = None
 
 
 class Desk(Settings):
@@ -131,6 +135,8 @@ class Desk(Settings):
         if not self.batches:
             raise ValueError("the desk has no batch. Add a [[prices]] or a [[news]] table.")
         _require_distinct("batch id", (batch.id for batch in self.batches))
+        if sum(batch.results for batch in self.news) > 1:
+            raise ValueError("only one [[news]] table may say results = true.")
         return self
 
     @property

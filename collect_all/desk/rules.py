@@ -38,6 +38,7 @@ class NewsRules(Settings):
 class StoryRules(Settings):
     roundup_titles: Patterns
     promotion_titles: Patterns
+    results_titles: Patterns
     intraday_titles: Patterns
     intraday_max_characters: int = Field(ge=1)
     lead_characters: int = Field(ge=20)

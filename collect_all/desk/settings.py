@@ -43,13 +43,21 @@ S = TypeVar("S", bound=Settings)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_small(path), path.name)
+
+
+def read_small(path: Path) -> bytes:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UsageError(f"{path.name} is larger than {MAX_FILE_BYTES:,} bytes.")
+    return path.read_bytes()
+
+
+def parse_toml(data: bytes, file_name: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(path.read_bytes()))
+        return tomllib.loads(decode(data))
     except (ValueError, RecursionError) as error:
         raise UsageError(
-            f"{path.name} is not valid TOML: {error}. Check that the quotes, commas and spaces there are half-width."
+            f"{file_name} is not valid TOML: {error}. Check that the quotes, commas and spaces there are half-width."
         ) from None
 
 

@@ -7,6 +7,7 @@ import datetime as dt
 from decimal import Decimal
 from typing import Literal
 
+from collect_all.facts.news import Item
 from collect_all.facts.record import Record, Value
 
 HEAD = "\ue000head\ue000"  # stands for the hash of the ledger entry that records the edition
@@ -25,6 +26,8 @@ Role = Literal[
     "summary",
     "comment",
     "written_point",
+    "view",
+    "change",
     "caption",
     "source_line",
     "body",
@@ -118,6 +121,9 @@ class Edition(Record):
     checkpoint_objects: dict[str, str]  # by batch
     desk_object: str
     snapshot_object: str
+    notes_object: str | None = None  # the analyst's notes file
+    added: list[Item] = []  # witnessed stories that those notes added, and no checkpoint holds
+    template_object: str | None = None  # the house .docx
 
     def stamped(self, head: str) -> "Edition":
         """The edition as printed, with the ledger's hash in its closing line."""

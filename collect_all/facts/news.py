@@ -75,6 +75,7 @@ class Window(Value):
 
     start: datetime
     cutoff: datetime
+    since_last_report: bool = False  # the desk asked for it; the start may still be midnight
 
     def holds(self, moment: datetime) -> bool:
         return self.start <= moment <= self.cutoff

@@ -19,8 +19,8 @@ Step = Callable[[], Outcome]
 def run_flow(day: Day, say: Say, collector: Collector | None = None) -> Outcome:
     with orchestrating(day, say, collector) as orchestrator, ExitStack() as stack:
         due = orchestrator.due()
-        if not due and (report := current_report(day)):
-            return Outcome(report, published_before=True)
+        if not due and current_report(day):
+            return orchestrator.publish()
         day.workspace.require_writer()
         say(f"{day.desk.report.name} {day.date}: {len(due)} of {len(day.desk.batches)} batches to collect")
         steps: dict[str, Step] = {}

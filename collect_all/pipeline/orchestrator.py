@@ -11,6 +11,7 @@ from collect_all.collect.status import BatchStatus, due_batches, statuses
 from collect_all.desk.model import Batch, NewsBatch
 from collect_all.facts.news import Window
 from collect_all.pipeline.outcome import Outcome, Say, batch_line, unfinished
+from collect_all.store.approvals import carry_over
 from collect_all.workspace.day import Day
 
 RUN_WAIT_S = 60  # for another run of the same day to end
@@ -61,7 +62,9 @@ class Orchestrator:
         return self.publish() if failed.ok else failed
 
     def rerun_failed(self) -> Outcome:
-        return self.rerun([self.day.desk.batch(status.id) for status in statuses(self.day) if status.last_run_failed])
+        """Also those that an approval or an edit has left without a checkpoint."""
+        failed = unfinished(self.day, statuses(self.day)).findings
+        return self.rerun([self.day.desk.batch(finding.batch) for finding in failed if finding.batch])
 
     def rerun_all(self) -> Outcome:
         return self.rerun(self.day.desk.batches, self.day.window_from_now())
@@ -72,4 +75,5 @@ def orchestrating(day: Day, say: Say, collector: Collector | None = None) -> Ite
     """Holds the day's run lock."""
     day.window_from_now()  # refuses a day to come, before a folder is made for it
     with day.store.running(RUN_WAIT_S):
+        carry_over(day.store)
         yield Orchestrator(day, say, collector)

@@ -19,6 +19,8 @@ class Outcome:
     findings: list[Finding] = field(default_factory=list)
     next_commands: list[str] = field(default_factory=list)
     published_before: bool = False
+    changes: list[str] = field(default_factory=list)  # as a revision prints them
+    warnings: list[Finding] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:

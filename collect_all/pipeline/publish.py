@@ -4,12 +4,21 @@ from collections.abc import Callable, Collection, Sequence
 
 from collect_all.collect.status import BatchStatus, statuses
 from collect_all.desk.model import Batch
+from collect_all.facts.edition import Paragraph
 from collect_all.facts.prose import Prose
 from collect_all.pipeline.outcome import Outcome, Say, command, unfinished
-from collect_all.pipeline.reports import current_report, inputs_of, place_report
-from collect_all.report.compose import Material, compose
+from collect_all.pipeline.reports import (
+    current_report,
+    inputs_of,
+    place_report,
+    report_path,
+    restore_name,
+    revised_edition,
+)
+from collect_all.report.compose import compose
+from collect_all.report.material import Material
 from collect_all.report.render import render
-from collect_all.store.events import Composed, Published, Verified, Withheld
+from collect_all.store.events import Composed, NotesApplied, Published, Verified, Withheld
 from collect_all.store.files import write_atomically
 from collect_all.verify.verifier import Verdict, verify
 from collect_all.workspace.day import Day
@@ -30,8 +39,9 @@ def publish(day: Day, say: Say, recollect: Recollect) -> Outcome:
 
 
 def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
-    if report := current_report(day):
-        return Outcome(report, published_before=True)
+    if current_report(day):
+        restore_name(day)
+        return Outcome(current_report(day), published_before=True)
     blanked: set[tuple[str, str]] = set()
     write = _writer(day, say)
     for round_number in range(1, MAX_ROUNDS + 1):
@@ -69,12 +79,13 @@ class _Staged:
 
     def __init__(self, day: Day, blanked: Collection[tuple[str, str]], write: Write) -> None:
         self._day, self._inputs = day, inputs_of(day)
-        last = day.store.ledger.last(Published)
-        revision = 1 if last is None else last.revision + (last.inputs != self._inputs)
         standing = {batch.id: found for batch in day.desk.batches if (found := day.standing(batch))}
-        material = Material(day, standing, revision, blanked)
+        material = Material(day, standing, revised_edition(day, self._inputs), blanked)
+        self._warnings = material.warnings()
         self._edition = compose(material, write(material))
         self._edition_object = day.store.objects.put(self._edition.to_bytes())
+        if self._edition.notes_object:
+            day.store.ledger.append(NotesApplied(notes_object=self._edition.notes_object, warnings=self._warnings))
         head = day.store.ledger.append(Composed(edition_object=self._edition_object))
         self._data = render(self._edition.stamped(head), day)
         self._report_object = day.store.objects.put(self._data)
@@ -94,7 +105,7 @@ class _Staged:
     def release(self) -> Outcome:
         store = self._day.store
         write_atomically(store.checkpoints / "prices.parquet", store.objects.get(self._edition.snapshot_object))
-        path = place_report(self._day, self._data)
+        path = place_report(self._day, self._data, self._edition.revision)
         store.ledger.append(
             Published(
                 edition_object=self._edition_object,
@@ -104,4 +115,7 @@ class _Staged:
                 inputs=self._inputs,
             )
         )
-        return Outcome(path)
+        changes = [each.text for each in self._edition.blocks if isinstance(each, Paragraph) and each.role == "change"]
+        if path != (usual := report_path(self._day)):
+            changes.append(f"{usual.name} is open in another program and is out of date. Close it, and publish again.")
+        return Outcome(path, changes=changes, warnings=self._warnings)

@@ -1,8 +1,11 @@
 """The reports/ folder, which holds only bytes that passed lock 2."""
 
+import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 
+from collect_all.facts.edition import Edition
 from collect_all.store.events import Published, Verified
 from collect_all.store.files import digest, write_atomically
 from collect_all.workspace.day import Day
@@ -17,7 +20,16 @@ def inputs_of(day: Day) -> str:
     checkpoints = [standing and standing.object for standing in map(day.standing, day.desk.batches)]
     overrides = day.workspace.overrides("validators/*.toml") | day.workspace.overrides("templates/wording/*.toml")
     inputs = [checkpoints, day.public_desk(), overrides, day.desk.writer and day.desk.writer.model]
+    own_files = [day.notes_file, *([day.workspace.root / day.desk.report.template] if day.desk.report.template else [])]
+    inputs += [[each.id for each in day.approvals], [_hash(path) for path in own_files]]
     return digest(json.dumps(inputs, sort_keys=True, default=str).encode())
+
+
+def _hash(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def published_report(day: Day) -> Path | None:
@@ -33,14 +45,41 @@ def current_report(day: Day) -> Path | None:
     return published_report(day) if last and last.inputs == inputs_of(day) else None
 
 
-def place_report(day: Day, data: bytes) -> Path:
-    """Someone's edits to the earlier file are archived, and kept in reports/edited/, before it is replaced."""
-    path = report_path(day)
-    if path.exists():
-        old = path.read_bytes()
-        if digest(old) not in {
-            event.report_object for event in day.store.ledger.events(Verified) if not event.findings
-        }:
+def revised_edition(day: Day, inputs: str) -> Edition | None:
+    """The edition that a report made from these inputs revises. Making the same report again is no revision."""
+    published = day.store.ledger.events(Published)
+    if published and published[-1].inputs == inputs:
+        published = [each for each in published if each.revision < published[-1].revision]
+    return Edition.from_bytes(day.store.objects.get(published[-1].edition_object)) if published else None
+
+
+def place_report(day: Day, data: bytes, revision: int) -> Path:
+    """Word on Windows forbids replacing a file that it has open, and the report then takes a name beside it."""
+    usual = report_path(day)
+    *first, last = [usual, *(usual.with_stem(f"{usual.stem}-r{revision}{end}") for end in ("", f"-{digest(data)[:8]}"))]
+    for path in first:
+        with suppress(PermissionError):
+            return _replace(day, path, data)
+    return _replace(day, last, data)
+
+
+def restore_name(day: Day) -> None:
+    """Puts the report under its usual name, once that is free again."""
+    last, usual = day.store.ledger.last(Published), report_path(day)
+    if last and day.workspace.root / last.path != usual:
+        with suppress(PermissionError):
+            _replace(day, usual, day.store.objects.get(last.report_object))
+            day.store.ledger.append(last.model_copy(update={"path": usual.relative_to(day.workspace.root).as_posix()}))
+
+
+def _replace(day: Day, path: Path, data: bytes) -> Path:
+    """An earlier revision goes to reports/superseded/. Someone's edits are archived, and go to reports/edited/."""
+    if path.exists() and (old := path.read_bytes()) != data:
+        revisions = {event.report_object: event.revision for event in day.store.ledger.events(Published)}
+        passed = {event.report_object for event in day.store.ledger.events(Verified) if not event.findings}
+        if revision := revisions.get(digest(old)):
+            write_atomically(path.parent / "superseded" / f"{report_path(day).stem}-r{revision}.docx", old)
+        elif digest(old) not in passed:
             day.store.keep_file(path, "this report was edited after it was published")
             write_atomically(path.parent / "edited" / f"{path.stem}-{digest(old)[:8]}.docx", old)
     write_atomically(path, data)

@@ -1,49 +1,24 @@
 """From the day's checkpoints to an edition: every word and figure of the report, in order."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
 from itertools import count
 
 from collect_all.base.text import one_line
-from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import HEAD, Block, Edition, Paragraph
-from collect_all.facts.prices import Gap
 from collect_all.facts.prose import Draft, Prose
-from collect_all.facts.references import PriceIndex
 from collect_all.report.blocks import paragraph
+from collect_all.report.decisions import decision_notes
+from collect_all.report.material import Material
 from collect_all.report.news_section import by_importance, news_section, story_key_points
 from collect_all.report.notes import data_notes, latest_cutoff, prose_notes
-from collect_all.report.price_section import PriceLine, price_key_points, price_section
-from collect_all.report.prose import Typesetter, price_index
-from collect_all.report.selection import Selection, select_stories
+from collect_all.report.price_section import price_key_points, price_section
+from collect_all.report.prose import Typesetter
+from collect_all.report.revision import is_new, revision_section
+from collect_all.report.selection import Selection
 from collect_all.report.snapshot import snapshot_parquet
-from collect_all.workspace.day import Day, Standing
-
-
-@dataclass(frozen=True)
-class Material:
-    day: Day
-    standing: Mapping[str, Standing]  # by batch id, for every batch
-    revision: int = 1
-    blanked: Collection[tuple[str, str]] = ()  # batch and symbol of optional quotes that lock 2 could not ask again
-
-    @property
-    def checkpoints(self) -> dict[str, Checkpoint]:
-        return {batch.id: self.standing[batch.id].checkpoint for batch in self.day.desk.batches}
-
-    @cached_property
-    def lines(self) -> list[PriceLine]:
-        return list(_price_lines(self))
-
-    @cached_property
-    def index(self) -> PriceIndex:
-        return price_index(self.lines, self.day)
-
-    @cached_property
-    def selection(self) -> Selection:
-        return select_stories(self.day, self.checkpoints)
+from collect_all.report.view import view_section
+from collect_all.workspace.day import Day
 
 
 def compose(material: Material, prose: Prose | None = None) -> Edition:
@@ -51,9 +26,9 @@ def compose(material: Material, prose: Prose | None = None) -> Edition:
     day, checkpoints = material.day, material.checkpoints
     report, say = day.desk.report, day.wording
     selection = by_importance(material.selection, prose) if prose else material.selection
-    blocks: list[Block] = [*_masthead(material), *_body(material, selection, prose), *_statements(day)]
-    blocks.append(paragraph("closing", _closing(material, selection)))
-    return Edition(
+    masthead = list(_masthead(material))
+    body = [*_body(material, selection, prose), *_statements(day), paragraph("closing", _closing(material, selection))]
+    edition = Edition(
         name=report.name,
         date=day.date,
         language=report.language,
@@ -67,35 +42,32 @@ def compose(material: Material, prose: Prose | None = None) -> Edition:
             if report.disclaimer
             else "footer.plain"
         ),
-        blocks=blocks,
+        blocks=[*masthead, *body],
         entries=[story.entry() for story in selection.stories],
         left_out=selection.left_out,
         checkpoint_objects={batch: material.standing[batch].object for batch in checkpoints},
         desk_object=day.archive_desk(),
         snapshot_object=day.store.objects.put(snapshot_parquet(material.lines)),
+        notes_object=day.store.objects.put(material.notes_bytes) if material.notes_bytes else None,
+        added=material.wishes.added,
     )
-
-
-def _price_lines(material: Material) -> Iterator[PriceLine]:
-    for batch in material.day.desk.prices:
-        for price in material.standing[batch.id].checkpoint.prices:
-            if (batch.id, price.symbol) in material.blanked:
-                detail = f"{price.source} could not be asked again"
-                price = Gap(
-                    symbol=price.symbol, source=price.source, date=price.date, reason="unverified", detail=detail
-                )
-            yield PriceLine(batch, batch.instrument(price.symbol), price)
+    changes = revision_section(material.previous, edition, say) if material.previous else ()
+    return edition.model_copy(update={"blocks": [*masthead, *changes, *body]})
 
 
 def _masthead(material: Material) -> Iterator[Paragraph]:
     day = material.day
     report, say = day.desk.report, day.wording
     cutoff = latest_cutoff(material.checkpoints).astimezone(day.desk.zone)
+    zone = say.name_of("zone", report.timezone)
     month, weekday = say(f"month.{day.date.month}"), say(f"weekday.{day.date.isoweekday()}")
     facts = [
         say("masthead.date", year=day.date.year, month=month, day=day.date.day, weekday=weekday),
-        say("masthead.cutoff", time=f"{cutoff:%H:%M}", zone=say.name_of("zone", report.timezone)),
+        say("masthead.cutoff", time=f"{cutoff:%H:%M}", zone=zone),
     ]
+    windows = [material.checkpoints[news.id].window for news in day.desk.news]
+    if starts := [window.start.astimezone(day.desk.zone) for window in windows if window.since_last_report]:
+        facts[1] = say("masthead.window", start=f"{min(starts):%m-%d %H:%M}", end=f"{cutoff:%m-%d %H:%M}", zone=zone)
     if material.revision > 1:
         facts.append(say("masthead.revision", number=material.revision))
     byline = [
@@ -125,6 +97,7 @@ def _body(material: Material, selection: Selection, prose: Prose | None) -> Iter
     if key_points := [*price_key_points(lines, day), *(written or story_key_points(selection, day))]:
         yield paragraph("heading1", say("heading.key_points"))
         yield from key_points
+    yield from view_section(material.notes, setter)
     if day.desk.prices:
         yield paragraph("heading1", say("heading.prices"))
     figures = count(1)
@@ -132,10 +105,12 @@ def _body(material: Material, selection: Selection, prose: Prose | None) -> Iter
         yield from price_section(prices, [line for line in lines if line.batch is prices], day, figures)
     if day.desk.news:
         yield paragraph("heading1", say("heading.news"))
+    before = material.previous.entries if material.previous else None
+    new = {story.item.id for story in selection.stories if before is not None and is_new(story.entry(), before)}
     for news in day.desk.news:
-        yield from news_section(news, checkpoints[news.id], selection, drafts.get(news.id, Draft()), setter)
+        yield from news_section(news, checkpoints[news.id], selection, drafts.get(news.id, Draft()), setter, new)
     yield paragraph("heading1", say("heading.notes"))
-    notes = data_notes(lines, checkpoints, day) or [say("note.none")]
+    notes = [*decision_notes(day, material.wishes), *data_notes(lines, checkpoints, day)] or [say("note.none")]
     if selection.history_failed:
         notes.append(say("note.history_failed"))
     if selection.stories:
@@ -157,6 +132,7 @@ def _closing(material: Material, selection: Selection) -> str:
     counts = Counter({each.item: each.reason for each in selection.left_out}.values())
     counts["repost"] = sum(len(story.reposts) for story in selection.stories)
     kept = {item.id for checkpoint in material.checkpoints.values() for item in checkpoint.items}
+    kept |= {item.id for item in material.wishes.added}
     drops = [drop for batch in material.day.desk.news for drop in material.standing[batch.id].checkpoint.drops]
     rules = {drop.subject: drop.rule for drop in drops if drop.subject not in kept}
     counts.update(rule if rule in ("wrong_date", "set_aside") else "dropped" for rule in rules.values())

@@ -7,6 +7,7 @@ from pathlib import Path
 from collect_all.base.errors import CollectAllError
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Entry
+from collect_all.facts.news import Item
 from collect_all.facts.record import Record
 from collect_all.similarity.repeats import Reported
 from collect_all.store.day import DayStore
@@ -26,6 +27,7 @@ class _Contents(Record):
 
     entries: list[Entry]
     checkpoint_objects: dict[str, str]
+    added: list[Item] = []
 
 
 def read_history(root: Path, today: dt.date) -> History:
@@ -51,7 +53,11 @@ def _printed(store: DayStore) -> list[Reported]:
     }
     saved = {batch: {item.id: item for item in checkpoint.items} for batch, checkpoint in checkpoints.items()}
     anywhere = {name: item for items in saved.values() for name, item in items.items()}
+    anywhere |= {item.id: item for item in edition.added}
     return [
-        Reported(store.day, (saved[entry.batch][entry.item], *(anywhere[name] for name in entry.folded)))
+        Reported(
+            store.day,
+            (saved[entry.batch].get(entry.item) or anywhere[entry.item], *(anywhere[name] for name in entry.folded)),
+        )
         for entry in edition.entries
     ]

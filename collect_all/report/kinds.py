@@ -16,3 +16,7 @@ def kind_of(item: Item, rules: StoryRules) -> Kind:
     if len(item.body) <= rules.intraday_max_characters and first_match(rules.intraday_titles, item.folded_title):
         return "intraday"
     return "story"
+
+
+def tells_results(item: Item, rules: StoryRules) -> bool:
+    return first_match(rules.results_titles, item.folded_title) is not None

@@ -1,6 +1,6 @@
 """A news batch as paragraphs."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from collect_all.desk.model import NewsBatch
@@ -21,23 +21,30 @@ _MIDDLING = 3  # the importance of a story that the writer did not score
 def by_importance(selection: Selection, prose: Prose) -> Selection:
     """The writer orders a section's fresh stories. Which are printed remains code's choice."""
 
-    def rank(story: Story) -> tuple[bool, bool, int]:
+    def rank(story: Story) -> tuple[float, bool, bool, int]:
         digest = prose.sections.get(story.batch.id, Draft()).digest_of(story.item.id)
-        return story.nearest is not None, story.kind != "story", -(digest.importance if digest else _MIDDLING)
+        importance = digest.importance if digest else _MIDDLING
+        return story.pin, story.nearest is not None, story.kind != "story", -importance
 
     return replace(selection, sections={batch: sorted(each, key=rank) for batch, each in selection.sections.items()})
 
 
 def news_section(
-    batch: NewsBatch, checkpoint: Checkpoint, selection: Selection, draft: Draft, setter: Typesetter
+    batch: NewsBatch,
+    checkpoint: Checkpoint,
+    selection: Selection,
+    draft: Draft,
+    setter: Typesetter,
+    new: Collection[str],
 ) -> Iterator[Paragraph]:
+    """`new` is the stories that this revision adds."""
     day = setter.day
     yield paragraph("heading2", batch.title, batch=batch.id)
     for remark in draft.remarks:
         if remark.text:
             yield setter.paragraph("comment", day.wording("written.comment"), remark.text, remark.cites, batch.id)
     for story in selection.sections[batch.id]:
-        yield from _story(story, draft.digest_of(story.item.id), setter)
+        yield from _story(story, draft.digest_of(story.item.id), setter, story.item.id in new)
     if not selection.sections[batch.id]:
         words = [day.wording(_why_empty(checkpoint, selection)), *source_troubles(checkpoint, day)]
         yield paragraph("body", day.wording("between_sentences").join(words), batch=batch.id)
@@ -46,7 +53,7 @@ def news_section(
 def story_key_points(selection: Selection, day: Day) -> Iterator[Paragraph]:
     lead = day.rules.stories.lead_characters
     for story in (section[0] for section in selection.sections.values() if section):
-        if story.kind == "story" and not story.nearest and not story.mentions_in_passing(lead):
+        if story.is_pinned or (story.kind == "story" and not story.nearest and not story.mentions_in_passing(lead)):
             label = strong(day.wording("key_point.label", name=story.batch.title))
             yield paragraph("key_point", label, story.item.title, batch=story.batch.id, item=story.item.id)
 
@@ -60,10 +67,12 @@ def _why_empty(checkpoint: Checkpoint, selection: Selection) -> str:
     return "news.all_reported" if "already_reported" in reasons else "news.all_left_out"
 
 
-def _story(story: Story, digest: Digest | None, setter: Typesetter) -> Iterator[Paragraph]:
+def _story(story: Story, digest: Digest | None, setter: Typesetter, is_new: bool) -> Iterator[Paragraph]:
     day, item = setter.day, story.item
     say, about = day.wording, {"batch": story.batch.id, "item": item.id}
     marks: list[str | Span] = [Span(text=f"[{setter.numbers[item.id]}] ", tone="number")] if setter.numbers else []
+    if is_new:
+        marks += [Span(text=say("news.new"), tone="tag"), " "]
     if story.kind == "intraday":
         marks += [Span(text=say("news.intraday"), tone="tag"), " "]
     yield paragraph("story_title", *marks, item.title, **about)
@@ -77,9 +86,10 @@ def _story(story: Story, digest: Digest | None, setter: Typesetter) -> Iterator[
     links: list[str | Span] = []
     for wire in story.wires:
         links += [say("between_names"), Span(text=wire.publisher, url=wire.url)]
-    form = "%H:%M" if item.timed else "%Y-%m-%d"
+    form = "%Y-%m-%d" if not item.timed else "%H:%M" if day.desk.report.news_window == "same-day" else "%m-%d %H:%M"
     time = say("news.time", time=f"{item.published.astimezone(day.desk.zone):{form}}") if item.published else ""
-    yield paragraph("story_source", say("news.source"), *links[1:], time, *_judgements(digest, say), **about)
+    vouched = (" ", Span(text=say("news.vouched", name=by), tone="tag")) if (by := day.voucher_of(item.source)) else ()
+    yield paragraph("story_source", say("news.source"), *links[1:], time, *vouched, *_judgements(digest, say), **about)
 
 
 def _judgements(digest: Digest | None, say: Wording) -> Iterator[str | Span]:

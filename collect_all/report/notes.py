@@ -66,8 +66,7 @@ def source_troubles(checkpoint: Checkpoint, day: Day) -> list[str]:
         readings = [reading for reading in checkpoint.readings if reading.source == source]
         outcomes = {reading.outcome for reading in readings}
         reached = [reading.reached for reading in readings if reading.outcome == "partial" and reading.reached]
-        declared = day.desk.sources.get(source)
-        name = (declared and declared.name) or say.name_of("source", source)
+        name = day.source_name(source)
         if outcomes == {"failed"}:
             troubles.append(say("note.source_failed", source=name))
         elif reached:
@@ -80,7 +79,7 @@ def source_troubles(checkpoint: Checkpoint, day: Day) -> list[str]:
 
 def _price_notes(price: Price, day: Day) -> Iterator[str]:
     say = day.wording
-    source = say.name_of("source", price.source)
+    source = day.source_name(price.source)
     if isinstance(price, Gap):
         yield say(f"gap.{price.reason}", date=price.date, source=source)
         return
@@ -95,4 +94,4 @@ def _price_notes(price: Price, day: Day) -> Iterator[str]:
     if price.ex_rights_unchecked:
         yield say("note.ex_rights_unchecked", source=source)
     if price.unconfirmed_by:
-        yield say("note.unconfirmed", source=say.name_of("source", price.unconfirmed_by))
+        yield say("note.unconfirmed", source=day.source_name(price.unconfirmed_by))

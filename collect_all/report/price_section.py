@@ -37,7 +37,7 @@ def price_section(batch: PriceBatch, lines: Sequence[PriceLine], day: Day, figur
         rows.append(Row(symbol=line.instrument.symbol, cells=[cells.get(column, _NOTHING) for column in columns]))
     yield paragraph("heading2", batch.title, batch=batch.id)
     yield Table(batch=batch.id, columns=columns, header=[say(f"column.{column}") for column in columns], rows=rows)
-    yield paragraph("source_line", _source_line(lines, say), batch=batch.id)
+    yield paragraph("source_line", _source_line(lines, day), batch=batch.id)
     for line in lines:
         if line.instrument.chart and isinstance(line.price, Quote):
             yield from _chart(line, line.price, day, next(figures))
@@ -96,9 +96,11 @@ def _signed(figure: Decimal, suffix: str) -> Span:
     return Span(text=f"{figure:+f}{suffix}", tone="up" if figure > 0 else "down")
 
 
-def _source_line(lines: Sequence[PriceLine], say: Wording) -> str:
+def _source_line(lines: Sequence[PriceLine], day: Day) -> str:
+    say = day.wording
+
     def listed(sources: Sequence[str]) -> str:
-        return say("between_names").join(dict.fromkeys(say.name_of("source", source) for source in sources))
+        return say("between_names").join(dict.fromkeys(map(day.source_name, sources)))
 
     words = [say("prices.sources", sources=listed([line.price.source for line in lines]))]
     confirmed: dict[str, list[str]] = {}

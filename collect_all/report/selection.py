@@ -1,6 +1,7 @@
 """Which checked items are printed, in which section and in what order. Pure but for `select_stories`."""
 
 import logging
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,8 +14,9 @@ from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Entry, LeftOut, Nearest
 from collect_all.facts.news import Item
 from collect_all.report.history import History, read_history
-from collect_all.report.kinds import Kind, kind_of
+from collect_all.report.kinds import Kind, kind_of, tells_results
 from collect_all.report.lead import lead_of
+from collect_all.report.wishes import Wishes
 from collect_all.similarity.folding import fold_versions
 from collect_all.similarity.repeats import nearest_reported
 from collect_all.workspace.day import Day
@@ -22,7 +24,7 @@ from collect_all.workspace.day import Day
 _PLACE: dict[Kind, int] = {"story": 0, "roundup": 1, "promotion": 2, "intraday": 3}
 _ONLY_ON_REQUEST = ("roundup", "promotion")
 _SPOT = re.compile(r"现货|[电工][池业]级|\bspot\b")  # a commodity's spot price is not its futures'
-_NO_HISTORY = History()
+_NO_HISTORY, _NO_WISHES = History(), Wishes()
 
 Pool = Mapping[str, Mapping[str, Item]]  # by batch, then by item id
 
@@ -34,6 +36,12 @@ class Story:
     reposts: list[Item]
     kind: Kind
     nearest: Nearest | None = None  # written by `mark_repeats` alone
+    pin: float = math.inf  # its place among the analyst's pins
+    wanted: bool = False  # the analyst pinned, moved or added it, so no limit cuts it
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.pin < math.inf
 
     @property
     def versions(self) -> list[Item]:
@@ -49,7 +57,9 @@ class Story:
 
     @property
     def title_hit(self) -> bool:
-        return any(self.batch.topic.hits(version.folded_title) for version in self.versions)
+        return any(
+            self.batch.topic.hits(version.folded_title, part_of=version.folded_text) for version in self.versions
+        )
 
     @property
     def keywords(self) -> list[str]:
@@ -58,7 +68,8 @@ class Story:
 
     def mentions_in_passing(self, lead_characters: int) -> bool:
         """The reader would see no keyword: none is in the title, and none in the opening."""
-        return not self.title_hit and not self.batch.topic.hits(fold(lead_of(self.item, lead_characters) or ""))
+        lead = fold(lead_of(self.item, lead_characters) or "")
+        return not self.title_hit and not self.batch.topic.hits(lead, part_of=self.item.folded_text)
 
     @property
     def latest(self) -> float:
@@ -81,10 +92,12 @@ class Selection:
         return [story for section in self.sections.values() for story in section]
 
 
-def select_stories(day: Day, checkpoints: Mapping[str, Checkpoint]) -> Selection:
-    items = {batch.id: checkpoints[batch.id].items for batch in day.desk.news}
+def select_stories(day: Day, checkpoints: Mapping[str, Checkpoint], wishes: Wishes = _NO_WISHES) -> Selection:
+    items = {batch.id: list(checkpoints[batch.id].items) for batch in day.desk.news}
+    for item in wishes.added:
+        items[wishes.placed[item.id]].append(item)
     history = read_history(day.store.root, day.date) if any(items.values()) else _NO_HISTORY
-    return select(day.desk.news, items, day.rules, history, omit_repeats=day.desk.report.repeats == "omit")
+    return select(day.desk.news, items, day.rules, history, wishes, omit_repeats=day.desk.report.repeats == "omit")
 
 
 def select(
@@ -92,6 +105,7 @@ def select(
     items: Mapping[str, Sequence[Item]],
     rules: Rules,
     history: History = _NO_HISTORY,
+    wishes: Wishes = _NO_WISHES,
     *,
     omit_repeats: bool = False,
 ) -> Selection:
@@ -100,25 +114,30 @@ def select(
     pool: dict[str, dict[str, Item]] = {batch.id: {} for batch in batches}
     for batch in batches:
         for item in items[batch.id]:
-            if reason := _barred(item, batch, rules):
+            if not wishes.wants(item.id) and (reason := _barred(item, batch, rules)):
                 reasons[item.id] = reason
             else:
                 pool[batch.id][item.id] = item
 
     stories = [_placed(group, batches, pool, rules) for group in _groups(pool, rules)]
+    struck = [story for story in stories if any(version.id in wishes.struck for version in story.versions)]
+    reasons |= {version.id: "struck" for story in struck for version in story.versions}
+    stories = [_as_wished(story, batches, wishes) for story in stories if story not in struck]
     stories, history_failed = mark_repeats(stories, history, rules)
     sections: dict[str, list[Story]] = {}
     for batch in batches:
         ranked = sorted((story for story in stories if story.batch is batch), key=lambda story: _rank(story, rules))
-        superseded = {story.item.id: story for story in _superseded(ranked)}
+        superseded = {story.item.id: story for story in _superseded(ranked) if not story.wanted}
         current = [story for story in ranked if story.item.id not in superseded]
-        repeats = [story for story in current if omit_repeats and story.nearest]
-        current = [story for story in current if not (omit_repeats and story.nearest)]
-        sections[batch.id] = current[: batch.max_items]
+        repeats = [story for story in current if omit_repeats and story.nearest and not story.wanted]
+        optional = [story for story in current if not (story.wanted or (omit_repeats and story.nearest))]
+        over_limit = optional[max(0, batch.max_items - sum(story.wanted for story in current)) :]
+        cut_ids = {story.item.id for story in (*repeats, *over_limit)}
+        sections[batch.id] = [story for story in current if story.item.id not in cut_ids]
         for reason, cut in (
             ("superseded", list(superseded.values())),
             ("already_reported", repeats),
-            ("over_limit", current[batch.max_items :]),
+            ("over_limit", over_limit),
         ):
             reasons |= {version.id: reason for story in cut for version in story.versions}
 
@@ -147,6 +166,8 @@ def _barred(item: Item, batch: NewsBatch, rules: Rules) -> str | None:
     kind = kind_of(item, rules.stories)
     if kind in _ONLY_ON_REQUEST and not batch.roundups:
         return kind
+    if batch.results and not tells_results(item, rules.stories):
+        return "not_results"
     return "forbidden_phrase" if rules.layout.forbidden_phrase(f"{item.title}\n{item.content}") else None
 
 
@@ -170,13 +191,28 @@ def _placed(group: list[Item], batches: Sequence[NewsBatch], pool: Pool, rules: 
         if own := [pool[batch.id][version.id] for version in group if version.id in pool[batch.id]]:
             reposts = [version for version in group if version.id != own[0].id]
             candidates.append(Story(batch, own[0], reposts, kind_of(own[0], rules.stories)))
-    return max(candidates, key=lambda story: (story.title_hit, len(story.keywords)))
+    story = max(candidates, key=lambda story: (story.title_hit, len(story.keywords)))
+    results = next((batch for batch in batches if batch.results), None)
+    return replace(story, batch=results) if results and tells_results(story.item, rules.stories) else story
 
 
-def _rank(story: Story, rules: Rules) -> tuple[bool, int, bool, bool, int, bool, int, float, str]:
+def _as_wished(story: Story, batches: Sequence[NewsBatch], wishes: Wishes) -> Story:
+    """A wish for one version holds for the whole story."""
+    ids = [version.id for version in story.versions]
+    section = next((wishes.placed[each] for each in ids if each in wishes.placed), story.batch.id)
+    return replace(
+        story,
+        batch=next(batch for batch in batches if batch.id == section),
+        pin=min((wishes.pinned.index(each) for each in ids if each in wishes.pinned), default=math.inf),
+        wanted=any(map(wishes.wants, ids)),
+    )
+
+
+def _rank(story: Story, rules: Rules) -> tuple[float, bool, int, bool, bool, int, bool, int, float, str]:
     flagged = any(version.important for version in story.versions)
     mentions = len(story.keywords)
     return (
+        story.pin,
         story.nearest is not None,
         _PLACE[story.kind],
         not story.title_hit,

@@ -55,6 +55,8 @@ LOOKS = {
     "summary": Look("Story Summary", 9, 14, align="both", keep_with_next=True),
     "comment": Look("Section Comment", 9, 15, before=2, after=4, align="both", fill=TINT),
     "written_point": Look("Written Key Point", 9.5, 17, fill=TINT, bullet=True),
+    "view": Look("Analyst View", 9.5, 16, after=3, align="both"),
+    "change": Look("Revision Note", 8.5, 14, fill=AMBER_TINT),
     "caption": Look(
         "caption", 8.5, 13, before=3, after=1, colour=ACCENT, bold=True, keep_with_next=True, built_in=True
     ),

@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo
 from collect_all.base.errors import CollectAllError
 from collect_all.base.text import excerpt
 from collect_all.facts.news import Item, Window
-from collect_all.facts.prices import Series
+from collect_all.facts.prices import Basis, Series
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 
@@ -44,6 +44,8 @@ class Request:
     secrets: Sequence[str] = ()
     # For an address that an agent gave: it, and each redirect, must pass this test and be a public host.
     only_if: Callable[[str], bool] | None = None
+    # For a file: called in place of the network, and archived like any answer. It may raise SourceError.
+    read: Callable[[], bytes] | None = None
 
 
 Get = Callable[[Request], bytes]
@@ -85,6 +87,7 @@ class Wire(NewsSource):
     """A stream without search."""
 
     never_silent = True  # so hours without a single item are disclosed
+    whole = False  # its one page is all there is, however late its oldest item
 
     @abstractmethod
     def pages(self, get: Get, window: Window) -> Iterator[Page]:
@@ -102,6 +105,7 @@ class PriceSource(ABC):
     key_variables: Sequence[str] = ()  # of the environment
     symbols: str  # a pattern, matched without regard to case
     example: str
+    basis: Basis = "close"  # what its changes are measured against
 
     @abstractmethod
     def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:

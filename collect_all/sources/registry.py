@@ -1,5 +1,7 @@
 """Source ids. A new built-in source is one module and one line here."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from collect_all.desk.model import Desk
@@ -33,13 +35,13 @@ BUILT_IN: list[Source] = [
 
 
 class Sources:
-    """The built-in sources and those that one desk declares."""
+    """The built-in sources, those that the desk in `root` declares, and the files vouched for on one day."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, root: Path, vouched: Sequence[Source] = ()) -> None:
         declared = [
             Feed(source_id, source.url, ZoneInfo(source.timezone or desk.report.timezone), source.name)
             for source_id, source in desk.sources.items()
         ]
-        every = [*BUILT_IN, *declared]
+        every = [*BUILT_IN, *declared, *vouched]
         self.news = {source.id: source for source in every if isinstance(source, NewsSource)}
         self.prices = {source.id: source for source in every if isinstance(source, PriceSource)}

@@ -3,10 +3,11 @@
 A field whose name ends in `_object` or `_objects` names archived content by its hash.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import ClassVar
 
 from collect_all.base.errors import Finding
+from collect_all.facts.approval import Approval
 from collect_all.facts.checkpoint import Reading
 from collect_all.facts.news import Window
 from collect_all.facts.record import Value
@@ -118,6 +119,25 @@ class Checkpointed(Event):
     event = "checkpointed"
     batch: str
     checkpoint_object: str
+
+
+class Approved(Event):
+    event = "approved"
+    approval: Approval
+
+
+class Withdrawn(Event):
+    event = "withdrawn"
+    approval: str  # its id
+    by: str
+    reason: str
+    since: date
+
+
+class NotesApplied(Event):
+    event = "notes_applied"
+    notes_object: str
+    warnings: list[Finding]  # of the figure check on the analyst's view
 
 
 class Drafted(Event):

@@ -1,10 +1,12 @@
 """What every step of lock 2 is given, and what they write into."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from collect_all.base.errors import Finding
 from collect_all.facts.checkpoint import Checkpoint, Reading
 from collect_all.facts.edition import Edition
+from collect_all.facts.news import Item
 from collect_all.verify.content import Document
 from collect_all.verify.pairing import Pairing
 from collect_all.workspace.day import Day
@@ -37,3 +39,8 @@ class Case:
     checkpoints: dict[str, Checkpoint]  # by batch; one that cannot be read is absent, and already reported
     document: Document
     pairing: Pairing
+
+    @cached_property
+    def items(self) -> list[Item]:
+        kept = (item for checkpoint in self.checkpoints.values() for item in checkpoint.items)
+        return list(dict.fromkeys([*kept, *self.edition.added]))

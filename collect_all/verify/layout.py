@@ -98,11 +98,10 @@ def verify_words(case: Case, verdict: Verdict) -> None:
 
 def _passages(case: Case) -> Iterator[tuple[str, str, str | None, str | None]]:
     """Every text of the file, the part of it that quotes no story, and its batch and subject."""
-    items = [item for checkpoint in case.checkpoints.values() for item in checkpoint.items]
     for block, found in case.pairing.paragraphs():
         if found:
             own_words = "" if block.role.startswith("story_") or block.role == "repeat_mark" else found.text
-            for item in (item for item in items if item.id == block.item):
+            for item in (item for item in case.items if item.id == block.item):
                 own_words = own_words.replace(collapsed(item.title), " ")
             yield found.text, own_words, block.batch, block.item
     for table, grid in case.pairing.tables():

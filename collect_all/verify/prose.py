@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from collect_all.base.text import excerpt
-from collect_all.facts.edition import Paragraph
+from collect_all.facts.edition import Paragraph, Span
 from collect_all.facts.news import Item
 from collect_all.facts.prices import Quote
 from collect_all.facts.references import REFERENCE, Priced, PriceIndex
@@ -19,17 +19,17 @@ def verify_prose(case: Case, verdict: Verdict) -> None:
     each reference to a new answer."""
     desk = case.day.desk
     gate = ProseGate(_index(case), desk.company_names, case.day.rules.layout, desk.zone)
-    printed = {
-        entry.item: item
-        for entry in case.edition.entries
-        if entry.batch in case.checkpoints
-        for item in case.checkpoints[entry.batch].items
-        if item.id == entry.item
-    }
+    # Batches collected at different times may each hold their own edit of a story.
+    printed = {entry.item: [item for item in case.items if item.id == entry.item] for entry in case.edition.entries}
     for block, _ in case.pairing.paragraphs():
         if block.role in MODEL_ROLES:
             for fault in _faults(block, gate, printed):
                 verdict.add("prose_mismatch", fault, block.batch, block.item)
+
+
+def as_written(block: Paragraph, spans: list[Span]) -> bool:
+    printed = "".join("{}" if span.reference else span.text for span in spans)
+    return printed.strip() == REFERENCE.sub("{}", block.written or "")
 
 
 def _index(case: Case) -> PriceIndex:
@@ -42,15 +42,15 @@ def _index(case: Case) -> PriceIndex:
     )
 
 
-def _faults(block: Paragraph, gate: ProseGate, printed: dict[str, Item]) -> Iterator[str]:
+def _faults(block: Paragraph, gate: ProseGate, printed: dict[str, list[Item]]) -> Iterator[str]:
     written = block.written or ""
     if not block.spans or block.spans[0].tone != "tag":
         yield f"“{excerpt(block.text)}” is not marked as a model's."
     spans = block.spans[1:]
     if spans and spans[-1].tone == "number" and re.fullmatch(r" (\[\d+\])+", spans[-1].text):
         spans = spans[:-1]
-    if "".join("{}" if span.reference else span.text for span in spans).strip() != REFERENCE.sub("{}", written):
+    if not as_written(block, spans):
         yield f"“{excerpt(block.text)}” is not the text that was checked."
     yield from (f"“{excerpt(written)}” cites {each}, which is not printed." for each in {*block.cites} - {*printed})
-    for sentence in gate.judge(written, [printed[each] for each in block.cites if each in printed]):
+    for sentence in gate.judge(written, [item for each in block.cites for item in printed.get(each, [])]):
         yield from (fault.message for fault in sentence.faults)

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from zoneinfo import ZoneInfo
 
 from collect_all.base.text import excerpt, one_line
 from collect_all.collect.archive import Archive
@@ -14,6 +13,7 @@ from collect_all.store.objects import DamagedObject
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import Text, collapsed
 from collect_all.verify.pairing import address
+from collect_all.workspace.day import Day
 
 Versions = dict[str, list[Item]]  # by id; batches collected at different times may hold different edits
 _TIME = re.compile(r"(?:(?:(\d{4})-)?(\d\d-\d\d) )?(\d\d:\d\d)")
@@ -34,7 +34,7 @@ def verify_stories(case: Case, verdict: Verdict) -> None:
             faults = [f"no archived response holds {each}" for each in absent if each not in unchecked]
         else:
             reposts = [item for each in entry.folded for item in archived[each]]
-            tries = (_faults(block, found, item, reposts, case.day.desk.zone) for item in archived[entry.item])
+            tries = (_faults(block, found, item, reposts, case.day) for item in archived[entry.item])
             faults = min(map(list, tries), key=len)
         for fault in faults:
             verdict.add("story_mismatch", f"“{excerpt(found.text)}”: {fault}.", block.batch, block.item)
@@ -66,6 +66,8 @@ def _witnessed(case: Case, verdict: Verdict) -> tuple[Versions, set[str]]:
     """The archive's own form of each checkpointed item, and the ids of those whose loss is already reported."""
     archive = Archive(case.day)
     archived: Versions = defaultdict(list)
+    for item in case.edition.added:  # the notes step holds these to the archive
+        archived[item.id].append(item)
     unchecked: set[str] = set()
     for batch in case.day.desk.news:
         if (checkpoint := case.checkpoints.get(batch.id)) is None:
@@ -92,10 +94,10 @@ def _facts(item: Item) -> tuple[object, ...]:
     return item.title, item.content, item.published, item.url, item.publisher
 
 
-def _faults(block: Paragraph, found: Text, item: Item, reposts: list[Item], zone: ZoneInfo) -> Iterator[str]:
+def _faults(block: Paragraph, found: Text, item: Item, reposts: list[Item], day: Day) -> Iterator[str]:
     title = one_line(item.title)
     if block.role == "story_source":
-        yield from _source_faults(found, item, reposts, zone)
+        yield from _source_faults(found, item, reposts, day)
         return
     for link in found.links:
         if address(link.url) != address(item.url):
@@ -114,7 +116,7 @@ def _beside_title(block: Paragraph, found: Text, title: str) -> bool:
     return bool(rest.strip())
 
 
-def _source_faults(found: Text, item: Item, reposts: list[Item], zone: ZoneInfo) -> Iterator[str]:
+def _source_faults(found: Text, item: Item, reposts: list[Item], day: Day) -> Iterator[str]:
     carriers = {(collapsed(each.publisher), address(each.url)) for each in (item, *reposts)}
     linked = {(link.label, address(link.url)) for link in found.links}
     for label, url in sorted(linked - carriers):
@@ -123,7 +125,9 @@ def _source_faults(found: Text, item: Item, reposts: list[Item], zone: ZoneInfo)
         yield f"it does not link to the quoted story, {item.url}"
     for publisher in sorted({label for label, _ in carriers} - {label for label, _ in linked}):
         yield f"it does not name {publisher}"
-    local = item.published.astimezone(zone) if item.published else None
+    if (voucher := day.voucher_of(item.source)) and collapsed(voucher) not in found.text:
+        yield f"it does not say that {voucher} vouches for it"
+    local = item.published.astimezone(day.desk.zone) if item.published else None
     times = _TIME.findall(found.text)
     if local and not item.timed:
         if times or f"{local:%Y-%m-%d}" not in found.text:
@@ -131,7 +135,8 @@ def _source_faults(found: Text, item: Item, reposts: list[Item], zone: ZoneInfo)
     elif local is None or not times:
         yield "it gives no time"
     elif any(
-        (year or f"{local:%Y}", day or f"{local:%m-%d}", time) != (f"{local:%Y}", f"{local:%m-%d}", f"{local:%H:%M}")
-        for year, day, time in times
+        (year or f"{local:%Y}", date or f"{day.date:%m-%d}", time)
+        != (f"{local:%Y}", f"{local:%m-%d}", f"{local:%H:%M}")
+        for year, date, time in times
     ):
         yield f"the archived story was published at {local:%Y-%m-%d %H:%M}"

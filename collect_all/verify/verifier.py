@@ -2,14 +2,17 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
+from itertools import takewhile
 
 from collect_all.base.errors import Refused
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Edition
+from collect_all.store.approvals import in_force
 from collect_all.store.events import Composed
 from collect_all.store.objects import DamagedObject
-from collect_all.verify import layout, prices, prose, stories, text
+from collect_all.verify import decisions, layout, prices, prose, stories, text
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import Document, Text, text_of
 from collect_all.verify.package import Unreadable
@@ -21,6 +24,8 @@ __all__ = ["Verdict", "report_date", "verify"]
 
 CHECKLIST = (
     prices.verify_prices,
+    decisions.verify_approvals,
+    decisions.verify_notes,
     stories.verify_stories,
     stories.verify_no_story_lost,
     prose.verify_prose,
@@ -69,7 +74,8 @@ def report_date(data: bytes) -> date | None:
 def _open_case(day: Day, document: Document, verdict: Verdict) -> Case:
     head, verdict.edition_object = _find_edition(day, document, verdict)
     edition = Edition.from_bytes(day.store.objects.get(verdict.edition_object)).stamped(head)
-    day = day.as_archived(edition.desk_object)
+    earlier = takewhile(lambda entry: entry.hash != head, day.store.ledger.entries())
+    day = replace(day.as_archived(edition.desk_object), approvals=in_force(earlier, day.date))
     checkpoints = {}
     for batch in day.desk.batches:
         if (name := edition.checkpoint_objects.get(batch.id)) is None:

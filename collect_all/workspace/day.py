@@ -1,8 +1,10 @@
 """One report date of a workspace: its settings, its store, and which checkpoints stand."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 from typing import Any
 
 from collect_all.base import clock
@@ -11,13 +13,19 @@ from collect_all.base.secrets import public_url
 from collect_all.desk.model import Batch, Desk, NewsBatch
 from collect_all.desk.rules import Rules
 from collect_all.desk.wording import Wording
+from collect_all.facts.approval import Approval
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.news import Window
 from collect_all.sources.calendars import closed_days_of
 from collect_all.sources.registry import Sources
+from collect_all.store.approvals import approvals_of
 from collect_all.store.day import DayStore
+from collect_all.store.events import Approved
 from collect_all.store.files import digest
+from collect_all.workspace.amendments import amended
+from collect_all.workspace.earlier import last_cutoff
 from collect_all.workspace.folder import Workspace
+from collect_all.workspace.vouched import vouched_source
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,8 @@ class Day:
     workspace: Workspace
     date: date
     store: DayStore
-    desk: Desk
+    desk: Desk  # as the approvals amend it; the workspace's own is as written
+    approvals: Sequence[Approval] = ()
 
     @property
     def rules(self) -> Rules:
@@ -47,13 +56,30 @@ class Day:
     def sources(self) -> Sources:
         return self.workspace.sources
 
+    @property
+    def notes_file(self) -> Path:
+        return self.workspace.root / "notes" / f"{self.date}.toml"
+
+    def voucher_of(self, source: str) -> str | None:
+        return next((each.by for each in self.approvals if each.vouched_source == source), None)
+
+    def source_name(self, source: str) -> str:
+        """As the report prints it."""
+        if voucher := self.voucher_of(source):
+            return self.wording("approval.source", name=voucher)
+        declared = self.desk.sources.get(source)
+        return (declared and declared.name) or self.wording.name_of("source", source)
+
     def window_from_now(self) -> Window:
         start = datetime.combine(self.date, time(), self.desk.zone)
         end = datetime.combine(self.date + timedelta(days=1), time(), self.desk.zone) - timedelta(seconds=1)
         now = clock.now().astimezone(self.desk.zone).replace(microsecond=0)
         if now < start:
             raise UsageError(f"{self.date} has not begun in {self.desk.report.timezone}, where it is {now:%Y-%m-%d}.")
-        return Window(start=start, cutoff=min(now, end))
+        since_last = self.desk.report.news_window == "since-last-report"
+        if since_last and (before := last_cutoff(self.workspace.root, self.date)):
+            start = min(start, before.astimezone(self.desk.zone) + timedelta(seconds=1))
+        return Window(start=start, cutoff=min(now, end), since_last_report=since_last)
 
     def standing(self, batch: Batch) -> Standing | None:
         found = self.store.checkpoint(batch.id)
@@ -66,6 +92,7 @@ class Day:
         if isinstance(batch, NewsBatch):
             settings.append(self.workspace.overrides("validators/news.toml"))
             settings.append(sorted(self.desk.report.trusted_domains))
+            settings.append(self.desk.report.news_window)
         else:
             closed = {each.market: closed_days_of(each.market, self.desk.closed_days) for each in batch.instruments}
             settings.append({market: [day for day in days if day <= self.date] for market, days in closed.items()})
@@ -86,10 +113,20 @@ class Day:
         """The day under the desk that an edition was made from. Sources are still reached by today's settings."""
         archived = Desk.model_validate_json(self.store.objects.get(desk_object))
         desk = archived.model_copy(update={"http": self.desk.http, "sources": archived.sources | self.desk.sources})
-        return replace(self, desk=desk, workspace=replace(self.workspace, sources=Sources(desk)))
+        return replace(self, desk=desk, workspace=_with_sources(self.workspace, desk, self.store))
 
 
 def open_day(workspace: Workspace, day: date | None = None) -> Day:
     """Today in the desk's time zone, unless a date is given."""
     day = day or clock.now().astimezone(workspace.desk.zone).date()
-    return Day(workspace, day, DayStore(workspace.root, day), workspace.desk)
+    store = DayStore(workspace.root, day)
+    approvals = approvals_of(store)
+    desk = amended(workspace.desk, approvals)
+    return Day(_with_sources(workspace, desk, store), day, store, desk, approvals)
+
+
+def _with_sources(workspace: Workspace, desk: Desk, store: DayStore) -> Workspace:
+    """Withdrawn files too, since an earlier revision may rest on one."""
+    given = (event.approval for event in store.ledger.events(Approved))
+    vouched = [vouched_source(each, store.objects, desk) for each in given if each.file_object]
+    return replace(workspace, sources=Sources(desk, workspace.root, vouched))

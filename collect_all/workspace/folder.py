@@ -86,7 +86,7 @@ def load_workspace(root: Path) -> Workspace:
     if not (root / DESK_FILE).is_file():
         raise UsageError(f"There is no {DESK_FILE} in {root}. Run `collect_all init` to make one.")
     desk = validated(Desk, read_toml(root / DESK_FILE), DESK_FILE)
-    sources = Sources(desk)
+    sources = Sources(desk, root)
     if problems := list(_problems(desk, sources)):
         raise mistakes(DESK_FILE, problems)
     rules = load_rules(root)

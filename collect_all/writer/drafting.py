@@ -13,7 +13,7 @@ from collect_all.gates.prose import ProseGate
 from collect_all.llm.chat import Chat, Said, fault_of, parsed
 from collect_all.llm.endpoint import ModelFailure
 from collect_all.llm.envelope import envelope, how_to_know_it
-from collect_all.report.compose import Material
+from collect_all.report.material import Material
 from collect_all.report.prose import Typesetter
 from collect_all.store.events import Drafted
 from collect_all.store.files import digest

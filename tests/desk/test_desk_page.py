@@ -34,7 +34,6 @@ def test_the_example_message_is_the_real_one(load):
         ("`[[prices]]`", model.PriceBatch),
         ("An instrument", model.Instrument),
         ("`[[news]]`", model.NewsBatch),
-        ("`[sources.ID]`", model.DeclaredSource),
         ("`[http]`", model.Http),
         ("`[agent]`", model.Agent),
     ],

@@ -13,7 +13,8 @@ from collect_all.desk.rules import load_rules
 from collect_all.facts.checkpoint import Checkpoint, Reading
 from collect_all.facts.news import Window
 from collect_all.facts.prices import Quote
-from collect_all.report.compose import Material, compose
+from collect_all.report.compose import compose
+from collect_all.report.material import Material
 from collect_all.sources.items import make_item
 from collect_all.workspace.day import Standing, open_day
 from collect_all.workspace.folder import load_workspace
@@ -92,7 +93,7 @@ class Press:
     def reading(self, source, outcome, **more):
         return Reading(source=source, asked_at=MIDNIGHT, outcome=outcome, **more)
 
-    def compose(self, *, price=None, report="", chart=False, revision=1, blanked=(), cutoffs=None, **news):
+    def compose(self, *, price=None, report="", chart=False, previous=None, blanked=(), cutoffs=None, **news):
         """`price` replaces the first row's; a news batch's id gives fields of its checkpoint."""
         (self.root / "desk.toml").write_text(DESK.format(report=report, chart=str(chart).lower()), encoding="utf-8")
         self.day = open_day(load_workspace(self.root), DAY)
@@ -104,7 +105,7 @@ class Press:
             usual = {"fingerprint": "", "state": "done", "window": window, "collector": "code", "readings": []}
             checkpoint = Checkpoint(batch=batch.id, **usual | fields.get(batch.id, {}))
             standing[batch.id] = Standing(f"object-of-{batch.id}", checkpoint)
-        return compose(Material(self.day, standing, revision, blanked))
+        return compose(Material(self.day, standing, previous, blanked))
 
 
 @pytest.fixture

@@ -139,7 +139,7 @@ def test_the_desks_own_statements_are_printed_only_when_given(press):
     assert texts(plain, "banner") == []
     report = 'analyst = "林远"\nlicence = "S000"\nrisk_notice = "需求不及预期。"\n'
     report += 'disclaimer = "甲。\\n\\n乙。"\ndemonstration = true'
-    full = press.compose(report=report, revision=2)
+    full = press.compose(report=report, previous=press.compose())
     assert "第 2 版" in texts(full, "subtitle")[0]
     assert texts(full, "subtitle")[1] == "分析师：林远  |  执业证书编号：S000"
     assert texts(full, "note")[1:] == ["需求不及预期。", "甲。", "乙。"]

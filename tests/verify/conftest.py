@@ -10,7 +10,8 @@ from docx.oxml.ns import nsdecls, qn
 from support.desk import simulated_desk
 
 from collect_all.pipeline.orchestrator import orchestrating
-from collect_all.report.compose import Material, compose
+from collect_all.report.compose import compose
+from collect_all.report.material import Material
 from collect_all.report.render import render
 from collect_all.store.events import Composed
 from collect_all.verify.verifier import verify
@@ -30,7 +31,9 @@ class Bench:
 
     def compose(self, blanked=()):
         day = self.desk.day()
-        self.render(compose(Material(day, {batch.id: day.standing(batch) for batch in day.desk.batches}, 1, blanked)))
+        self.render(
+            compose(Material(day, {batch.id: day.standing(batch) for batch in day.desk.batches}, None, blanked))
+        )
 
     def render(self, edition):
         day = self.desk.day()

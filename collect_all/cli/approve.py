@@ -1,0 +1,52 @@
+"""approve."""
+
+from argparse import Namespace
+
+from collect_all.base.errors import UsageError
+from collect_all.cli.context import day_of, progress_to
+from collect_all.cli.reply import Reply, approval_line
+from collect_all.collect.save import read_raw_file
+from collect_all.facts.approval import Approval
+from collect_all.gates.raw_file import MAX_RAW_BYTES
+from collect_all.pipeline.approving import Approver
+from collect_all.pipeline.orchestrator import orchestrating
+from collect_all.pipeline.outcome import command
+
+_FLAGS = {"to": "switch", "symbol": "switch", "until": "without", "raw_file": "vouch"}
+_NEEDED = {"switch": "to", "vouch": "raw_file"}
+
+
+def approve(arguments: Namespace) -> Reply:
+    _require_fitting_flags(arguments)
+    day = day_of(arguments)
+    approver = Approver(day, arguments.by, arguments.reason)
+    with orchestrating(day, progress_to(arguments)):
+        approval = _decide(approver, arguments)
+    step = command(day, "rerun", "--failed")
+    done = "Withdrawn" if arguments.decision == "withdraw" else "Recorded"
+    fields = {"approval": approval.model_dump(mode="json"), "next": [step]}
+    return Reply([f"{done}: {approval_line(approval)}", f"Next: {step}"], fields)
+
+
+def _require_fitting_flags(arguments: Namespace) -> None:
+    for name, decision in _FLAGS.items():
+        flag, given = "--" + name.replace("_", "-"), getattr(arguments, name) is not None
+        if given and arguments.decision != decision:
+            raise UsageError(f"{flag} belongs to `approve {decision}`.")
+        if not given and _NEEDED.get(arguments.decision) == name:
+            raise UsageError(f"`approve {decision}` needs {flag}.")
+
+
+def _decide(approver: Approver, arguments: Namespace) -> Approval:
+    match arguments.decision:
+        case "switch":
+            return approver.switch(arguments.subject, arguments.to, arguments.symbol)
+        case "without":
+            return approver.without(arguments.subject, arguments.until)
+        case "accept":
+            return approver.accept(arguments.subject)
+        case "vouch":
+            if len(data := read_raw_file(arguments.raw_file)) > MAX_RAW_BYTES:
+                raise UsageError(f"{arguments.raw_file} is larger than {MAX_RAW_BYTES:,} bytes.")
+            return approver.vouch(arguments.subject, data)
+    return approver.withdraw(arguments.subject)

@@ -1,0 +1,57 @@
+"""The approvals that would get a withheld report out, if its cause cannot be mended tonight."""
+
+from collections.abc import Iterator, Sequence
+
+from collect_all.base.errors import Finding
+from collect_all.collect.status import status_of
+from collect_all.desk.model import Instrument, PriceBatch
+from collect_all.pipeline.outcome import command
+from collect_all.store.progress import progress_of
+from collect_all.workspace.day import Day
+
+_ANOTHER_SOURCE_HELPS = ("source_failed", "not_yet_published", "not_requeryable", "implausible_price")
+
+
+def alternatives(day: Day, lock_2_findings: Sequence[Finding]) -> list[str]:
+    decisions = [*_for_failed_batches(day)]
+    for finding in lock_2_findings:
+        if finding.rule in ("source_failed", "not_requeryable") and (instrument := _instrument(day, finding)):
+            decisions.append(f"accept {_at_fault(instrument, finding)}")
+    return [command(day, "approve", each, "--by NAME --reason TEXT") for each in dict.fromkeys(decisions)]
+
+
+def _for_failed_batches(day: Day) -> Iterator[str]:
+    progress = progress_of(day.store.ledger)
+    for batch in day.desk.batches:
+        status, last = status_of(day, batch, progress), progress.last_try(batch.id)
+        if status.state != "failed" or status.awaits_close or last is None:
+            continue
+        if not isinstance(batch, PriceBatch):
+            yield f"without {batch.id}"
+        for finding in (finding for each in last.submissions[-1:] for finding in each.findings):
+            if (instrument := _instrument(day, finding)) is None:
+                continue
+            if finding.rule in _ANOTHER_SOURCE_HELPS and (other := _stand_in(day, instrument)):
+                yield f"switch {_at_fault(instrument, finding)} --to {other}"
+            else:
+                yield f"without {instrument.symbol}"
+
+
+def _at_fault(instrument: Instrument, finding: Finding) -> str:
+    return instrument.source if finding.rule == "source_failed" else instrument.symbol
+
+
+def _instrument(day: Day, finding: Finding) -> Instrument | None:
+    own = (each for batch in day.desk.prices if batch.id == finding.batch for each in batch.instruments)
+    return next((each for each in own if each.symbol == finding.subject), None)
+
+
+def _stand_in(day: Day, instrument: Instrument) -> str | None:
+    """A built-in source that spells symbols alike. One that merely allows any word would mean something else by it."""
+    own = day.sources.prices[instrument.source]
+    peers = [each for batch in day.desk.prices for each in batch.instruments if each.source == own.id]
+    for other in day.sources.prices.values():
+        alike = own.knows(other.example) and not other.knows("anything") and not own.knows("anything")
+        if other.id not in (own.id, instrument.fallback) and alike and all(other.knows(each.symbol) for each in peers):
+            return other.id
+    return None

@@ -1,0 +1,124 @@
+"""`approve`: checks a person's decision against the day, and records it. The caller holds the day's run lock."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from collect_all.base.errors import UsageError, nearest
+from collect_all.base.text import fold, one_line
+from collect_all.desk.model import Instrument, PriceBatch
+from collect_all.desk.rules import first_match
+from collect_all.facts.approval import Approval, Decision, Subject
+from collect_all.facts.prices import Quote
+from collect_all.pipeline.vouching import require_sound_file
+from collect_all.store.approvals import record
+from collect_all.store.events import Approved, Withdrawn
+from collect_all.workspace.amendments import amended
+from collect_all.workspace.day import Day
+from collect_all.workspace.folder import instrument_problems
+
+_LONGEST = timedelta(days=366)
+_MOST_CHARACTERS = {"--by": 80, "--reason": 300}
+
+
+@dataclass(frozen=True)
+class Approver:
+    day: Day
+    by: str
+    reason: str
+
+    def __post_init__(self) -> None:
+        """Both are printed, so words that lock 2 would refuse are refused now."""
+        layout = self.day.rules.layout
+        for flag, text in (("--by", one_line(self.by)), ("--reason", one_line(self.reason))):
+            if not 0 < len(text) <= _MOST_CHARACTERS[flag]:
+                raise UsageError(f"{flag} needs from 1 to {_MOST_CHARACTERS[flag]} characters.")
+            if text in ("NAME", "TEXT") or (layout.forbidden_phrase(text) or first_match(layout.placeholders, text)):
+                raise UsageError(f"{flag} is printed in the report, and '{text}' holds a placeholder or advice.")
+
+    def switch(self, named: str, source: str, symbol: str | None) -> Approval:
+        found = self._instruments(named)
+        if symbol and len({each.symbol for _, each in found}) > 1:
+            raise UsageError(f"--symbol spells one instrument, and '{named}' has several. Name one.")
+        if not (found := [(batch, each) for batch, each in found if each.source != source]):
+            raise UsageError(f"'{named}' already comes from {source}.")
+        for batch, each in found:
+            switched = Instrument(symbol=symbol or each.symbol, name=each.name, source=source, market=each.market)
+            if problem := next(instrument_problems(switched, self.day.sources), None):
+                raise UsageError(f"{each.name}: {problem} For another spelling, switch it alone, with --symbol.")
+            if any(other.symbol == symbol for other in batch.instruments if other is not each):
+                raise UsageError(f"'{symbol}' is another instrument of {batch.id}.")
+        subjects = [_subject(batch, each) for batch, each in found]
+        return self._recorded(self._approval("switch", subjects, to_source=source, to_symbol=symbol))
+
+    def without(self, named: str, until: date | None) -> Approval:
+        if until and not self.day.date <= until <= self.day.date + _LONGEST:
+            raise UsageError(f"--until must be from {self.day.date} to a year later. For longer, edit desk.toml.")
+        whole = [
+            Subject(batch=each.id, name=each.title) for each in self.day.desk.batches if fold(each.id) == fold(named)
+        ]
+        subjects = whole or [_subject(batch, each) for batch, each in self._instruments(named)]
+        approval = self._approval("without", subjects, until=until or self.day.date)
+        if not amended(self.day.desk, [approval]).batches:
+            raise UsageError("That would leave the report with nothing in it.")
+        return self._recorded(approval)
+
+    def accept(self, named: str) -> Approval:
+        subjects = [
+            _subject(batch, each).model_copy(update={"close": quote.close})
+            for batch, each in self._instruments(named)
+            for quote in self._collected(batch, each)
+        ]
+        if not subjects:
+            raise UsageError(
+                f"No price of '{named}' was collected for {self.day.date}, and no other day's can stand in for it. "
+                "Switch its source, vouch for a file, or go without it."
+            )
+        return self._recorded(self._approval("accept", subjects))
+
+    def vouch(self, batch_id: str, data: bytes) -> Approval:
+        batch = self.day.desk.batch(batch_id)
+        if isinstance(batch, PriceBatch):
+            subjects = [_subject(batch, each) for each in batch.instruments]
+        else:
+            subjects = [Subject(batch=batch.id, name=batch.title)]
+        offered = self._approval("vouch", subjects, file_object=self.day.store.objects.put(data))
+        return self._recorded(require_sound_file(self.day, batch, offered, data))
+
+    def withdraw(self, approval_id: str) -> Approval:
+        in_force = {each.id: each for each in self.day.approvals}
+        if (approval := in_force.get(fold(approval_id))) is None:
+            raise UsageError(f"No approval '{approval_id}' holds on {self.day.date}. {nearest(approval_id, in_force)}")
+        event = Withdrawn(approval=approval.id, by=one_line(self.by), reason=one_line(self.reason), since=self.day.date)
+        record(self.day.store, event, lasting=approval.until > approval.since)
+        return approval
+
+    def _instruments(self, named: str) -> list[tuple[PriceBatch, Instrument]]:
+        """By symbol or name; or all of a source, or of a batch."""
+        every = [(batch, each) for batch in self.day.desk.prices for each in batch.instruments]
+        names = [(each.symbol, each.name, each.source, batch.id) for batch, each in every]
+        if found := [pair for pair, own in zip(every, names, strict=True) if fold(named) in map(fold, own)]:
+            return found
+        valid = [name for own in names for name in own] + [batch.id for batch in self.day.desk.news]
+        raise UsageError(
+            f"'{named}' is no instrument, price source or price batch of this day. {nearest(named, valid)}"
+        )
+
+    def _collected(self, batch: PriceBatch, instrument: Instrument) -> Iterator[Quote]:
+        standing = self.day.standing(batch)
+        prices = standing.checkpoint.prices if standing else []
+        return (price for price in prices if isinstance(price, Quote) and price.symbol == instrument.symbol)
+
+    def _approval(self, decision: Decision, subjects: list[Subject], **more: Any) -> Approval:
+        fields = {"by": one_line(self.by), "reason": one_line(self.reason), "until": self.day.date} | more
+        return Approval(id=secrets.token_hex(3), decision=decision, since=self.day.date, subjects=subjects, **fields)
+
+    def _recorded(self, approval: Approval) -> Approval:
+        record(self.day.store, Approved(approval=approval), lasting=approval.until > approval.since)
+        return approval
+
+
+def _subject(batch: PriceBatch, instrument: Instrument) -> Subject:
+    return Subject(batch=batch.id, name=instrument.name, symbol=instrument.symbol, source=instrument.source)

@@ -1,0 +1,36 @@
+"""The analyst's signed view. The figure check only warns here: the words are theirs."""
+
+from collections.abc import Iterator, Sequence
+
+from collect_all.base.errors import Finding
+from collect_all.desk.notes import Notes
+from collect_all.desk.settings import mistakes
+from collect_all.facts.edition import Paragraph
+from collect_all.facts.news import Item
+from collect_all.facts.references import PriceIndex
+from collect_all.gates.prose import ProseGate
+from collect_all.report.blocks import paragraph
+from collect_all.report.prose import Typesetter
+from collect_all.workspace.day import Day
+
+
+def view_warnings(notes: Notes, day: Day, index: PriceIndex, printed: Sequence[Item]) -> list[Finding]:
+    """Raises UsageError for a view that cannot be printed at all."""
+    gate = ProseGate(index, day.desk.company_names, day.rules.layout, day.desk.zone)
+    faults = [fault for line in notes.view_lines for each in gate.judge(line, printed) for fault in each.faults]
+    problems = [f"view: {fault.message}" for fault in faults if fault.rule in ("unknown_reference", "placeholder")]
+    if phrase := day.rules.layout.forbidden_phrase(notes.view):
+        problems.append(f"view: “{phrase}” is listed under forbidden_words in validators/layout.toml.")
+    if notes.view and not (notes.by or day.desk.report.analyst):
+        problems.append('view: it must be signed. Add by = "your name" here, or analyst under [report].')
+    if problems:
+        raise mistakes(f"notes/{day.notes_file.name}", problems)
+    return faults
+
+
+def view_section(notes: Notes, setter: Typesetter) -> Iterator[Paragraph]:
+    if notes.view_lines:
+        say = setter.day.wording
+        yield paragraph("heading1", say("heading.view"))
+        yield from (setter.paragraph("view", "", line, []) for line in notes.view_lines)
+        yield paragraph("source_line", say("analyst.signature", name=notes.by or setter.day.desk.report.analyst))

@@ -1,0 +1,73 @@
+"""What people decided, against what the file says of it. The ledger and the archived notes are the record."""
+
+from collect_all.base.text import excerpt, fold
+from collect_all.collect.witnessed import unfit, witnessed_items
+from collect_all.desk.notes import Notes
+from collect_all.facts.prices import Quote
+from collect_all.sources.contract import SourceError
+from collect_all.store.objects import DamagedObject
+from collect_all.verify.case import Case, Verdict
+from collect_all.verify.content import collapsed, text_of
+from collect_all.verify.prose import as_written
+
+
+def verify_approvals(case: Case, verdict: Verdict) -> None:
+    """Runs after the prices, since `accept` excuses a price that could not be asked for again, and nothing else."""
+    notes = [found.text for block, found in case.pairing.paragraphs() if found and block.role == "note"]
+    for approval in case.day.approvals:
+        told = [
+            collapsed(words) for words in (approval.by, approval.reason, *(each.name for each in approval.subjects))
+        ]
+        if not any(all(words in note for words in told) for note in notes):
+            verdict.add("undisclosed", f"The file does not disclose that {approval.by} approved: {approval.reason}")
+    accepted = {(s.batch, s.symbol, s.close) for each in case.day.approvals for s in each.subjects if s.close}
+    excused = {
+        (batch, price.symbol)
+        for batch, checkpoint in case.checkpoints.items()
+        for price in checkpoint.prices
+        if isinstance(price, Quote) and (batch, price.symbol, price.close) in accepted
+    }
+    verdict.unverifiable -= excused
+    verdict.findings = [
+        finding
+        for finding in verdict.findings
+        if finding.rule not in ("source_failed", "not_requeryable") or (finding.batch, finding.subject) not in excused
+    ]
+
+
+def verify_notes(case: Case, verdict: Verdict) -> None:
+    name = case.edition.notes_object
+    try:
+        notes = Notes.from_bytes(case.day.store.objects.get(name), "notes") if name else Notes()
+        _verify_added(case, notes, verdict)
+    except (DamagedObject, SourceError) as error:
+        verdict.add("object_damaged", str(error))
+        return
+    view = [block for block, _ in case.pairing.paragraphs() if block.role == "view"]
+    if [block.written for block in view] != notes.view_lines or not all(as_written(each, each.spans) for each in view):
+        verdict.add("notes_mismatch", "The analyst's view is not as the notes file has it.")
+    if view and collapsed(notes.by or case.day.desk.report.analyst or "") not in text_of(case.document.body):
+        verdict.add("notes_mismatch", "The analyst's view is not signed.")
+    for entry in case.edition.entries:
+        if any(_is_named(each, notes.strike) for each in (entry.item, *entry.folded)):
+            verdict.add(
+                "notes_mismatch", f"{entry.item} is printed, and the analyst struck it.", entry.batch, entry.item
+            )
+    for each in case.edition.left_out:
+        if each.reason == "struck" and not notes.strike:
+            verdict.add("notes_mismatch", f"{each.item} is left out as struck, and nobody struck a story.", each.batch)
+
+
+def _verify_added(case: Case, notes: Notes, verdict: Verdict) -> None:
+    asked_for = [written for ids in notes.add.values() for written in ids]
+    witnessed = witnessed_items(case.day, case.checkpoints) if case.edition.added else {}
+    for item in case.edition.added:
+        if witnessed.get(item.id) != item or unfit(item, case.day, case.checkpoints):
+            message = f"“{excerpt(item.title)}” was added, and is not a story of the day in the archived responses."
+            verdict.add("story_mismatch", message, subject=item.id)
+        if not _is_named(item.id, asked_for):
+            verdict.add("notes_mismatch", f"{item.id} was added, and the notes file does not add it.", subject=item.id)
+
+
+def _is_named(item: str, written: list[str]) -> bool:
+    return fold(item) in written or fold(item.partition(":")[2]) in written
