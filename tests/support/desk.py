@@ -51,6 +51,17 @@ class SimulatedDesk:
         assert old in text, f"{DESK_FILE} does not hold {old!r}"
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
+    def report_after(self, *args):
+        """The path of the report that a command must deliver."""
+        result = self.cli(*args, "--json")
+        assert result.code == 0, result
+        return Path(result.json["report"])
+
+    def without_charts(self):
+        """For tests that publish several times, as a chart is the slowest part."""
+        self.edit(", chart = true", "")
+        return self
+
     def cli(self, *args):
         """Runs a command in this process, in the workspace and for its date."""
         from collect_all.cli.main import main

@@ -52,7 +52,9 @@ def test_a_day_without_an_edition_vouches_for_no_file(bench):
 def test_a_changed_ledger_vouches_for_no_file(bench):
     path = bench.desk.day().store.ledger.path
     path.write_bytes(path.read_bytes().replace(b'"composed"', b'"composer"'))
-    assert bench.rules() == {"ledger_damaged"}
+    (bench.desk.root / "copy.docx").write_bytes(bench.data)
+    result = bench.desk.cli("verify", "copy.docx", "--json")
+    assert (result.code, [finding["rule"] for finding in result.json["findings"]]) == (3, ["ledger_damaged"])
 
 
 def test_a_lost_edition_vouches_for_no_file(bench):

@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+from support.desk import simulated_desk
+from support.documents import text_of
+
+from collect_all.report import compose, material
+from collect_all.report.wishes import Wishes
+from collect_all.store.events import NotesApplied
+
+MISSED = "望舒湾港口开通首条电动重卡换电干线"
+
+
+def collected(desk):
+    desk.without_charts().world.add_story(MISSED, "望舒湾港口今日开通首条电动重卡换电干线，全长216公里，沿线设站5座。")
+    assert desk.cli("collect").code == 0
+    return desk
+
+
+@pytest.fixture
+def desk(desk):
+    return collected(desk)
+
+
+@pytest.fixture(scope="module")
+def shared_desk(tmp_path_factory):
+    with simulated_desk(tmp_path_factory.mktemp("notes")) as desk:
+        yield collected(desk)
+
+
+def id_of(desk, words):
+    return desk.cli("stories", "--search", words, "--json").json["stories"][0]["id"]
+
+
+def write_notes(desk, text, encoding="utf-8"):
+    path = desk.day().notes_file
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(text.encode(encoding))
+
+
+def section(text, title, next_title):
+    return text[text.index(f"\n{title}\n") : text.index(f"\n{next_title}\n")]
+
+
+def test_the_notes_pin_move_strike_and_add_and_all_is_recorded_and_disclosed(desk):
+    desk.edit('keywords = ["碳酸锂"', 'max_items = 1\nkeywords = ["碳酸锂"')
+    desk.cli("collect")
+    pinned, moved, struck, added = (id_of(desk, words) for words in ("库存连续", "固态电池装车", "12GWh", "换电干线"))
+    notes = f'PIN = "{pinned.upper()}"\r\nstrike = ["{struck}"]\r\nmove = {{ "光伏" = ["{moved}"] }}\r\n'
+    write_notes(desk, notes + f'add = {{ battery = ["{added}"] }}', "gbk")
+    report = desk.report_after("publish")
+    text = text_of(report)
+    assert section(text, "锂资源", "电池与储能").count("来源：") == 1
+    assert "锂资源：样本仓库碳酸锂库存连续第三周下降" in text
+    assert MISSED in section(text, "电池与储能", "光伏")
+    assert "固态电池装车路测" in section(text, "光伏", "数据说明")
+    assert "12GWh" not in text  # in none of its three versions
+    assert "分析师调整了本期选稿：置顶 1 条、移动 1 条、补入 1 条、撤下 1 条。" in text
+    store = desk.day().store
+    assert store.objects.get(store.ledger.last(NotesApplied).notes_object) == desk.day().notes_file.read_bytes()
+    fates = {row["id"]: row["fate"] for row in desk.cli("stories", "--json").json["stories"]}
+    assert (fates[added], fates[struck]) == ("printed", "struck")
+    desk.day().notes_file.unlink()
+    assert desk.cli("verify", report).code == 0
+
+
+def test_the_view_is_signed_prints_prices_and_is_warned_about_but_not_cut(desk):
+    write_notes(desk, 'by = "锂电组"\nview = """\n{澄岳电池.close}。\n\n青岚湖项目总投资12.6亿元。"""')
+    result = desk.cli("publish", "--json")
+    [warning] = result.json["warnings"]
+    assert "12.6亿元" in warning["message"]
+    close = desk.world.bar("sz309901").close
+    signed = f"分析师观点\n澄岳电池收报 {close} 元。\n青岚湖项目总投资12.6亿元。\n以上为 锂电组 的署名观点。"
+    assert signed in text_of(result.json["report"])
+
+
+@pytest.mark.parametrize(
+    ("notes", "message"),
+    [
+        ('strike = ["cls:404"]', "strike: no collected story has the id 'cls:404'"),
+        ('add = { solar = ["cls:404"] }', "no archived response holds"),
+        ('add = { solr = ["KEPT"] }', "Did you mean 'solar'?"),
+        ('pin = ["KEPT"]\nstrike = ["KEPT"]', "is also pinned"),
+        ('move = { solar = ["KEPT"], battery = ["KEPT"] }', "under two sections"),
+        ('add = { solar = ["YESTERDAY"] }', "outside the report"),
+        ('pins = ["KEPT"]', "Did you mean 'pin'?"),
+        ("pin = [cls:1]", "is not valid TOML"),
+        ('view = "{sz30990.close}"', "The nearest are: {sz309901.close}"),
+        ('view = "强烈推荐。"', "forbidden_words"),
+    ],
+)
+def test_a_mistake_in_the_notes_is_named_and_nothing_is_published(shared_desk, notes, message):
+    drops = shared_desk.day().standing(shared_desk.day().desk.batch("lithium")).checkpoint.drops
+    yesterday = next(drop.subject for drop in drops if drop.rule == "wrong_date")
+    write_notes(shared_desk, notes.replace("KEPT", id_of(shared_desk, "12GWh")).replace("YESTERDAY", yesterday))
+    result = shared_desk.cli("publish")
+    assert result.code == 2
+    assert result.stderr.startswith("notes/2026-08-19.toml")
+    assert message in result.stderr
+    assert not (shared_desk.root / "reports").exists()
+
+
+def test_a_view_needs_a_name(desk):
+    desk.edit('analyst = "新能源研究组"', "")
+    write_notes(desk, 'view = "需求平稳。"')
+    assert "must be signed" in desk.cli("publish").stderr
+
+
+def test_lock_2_holds_the_report_to_the_notes_and_the_archive(desk, monkeypatch):
+    added, struck = id_of(desk, "换电干线"), id_of(desk, "12GWh")
+    write_notes(desk, f'strike = ["{struck}"]\nadd = {{ solar = ["{added}"] }}\nview = "需求平稳。"')
+    honest = material.wishes_of
+
+    def forged(*given):
+        [item] = honest(*given).added
+        return Wishes(placed={item.id: "solar"}, added=[replace(item, title="望舒湾港口停运")])
+
+    monkeypatch.setattr(material, "wishes_of", forged)
+    monkeypatch.setattr(compose, "view_section", lambda *_: [])
+    messages = " ".join(finding["message"] for finding in desk.cli("publish", "--json").json["findings"])
+    assert "the analyst struck it" in messages
+    assert "not as the notes file has it" in messages
+    assert "is not a story of the day in the archived responses" in messages
