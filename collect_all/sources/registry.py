@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from collect_all.desk.model import Desk
 from collect_all.sources import (
@@ -18,7 +17,7 @@ from collect_all.sources import (
     yahoo,
 )
 from collect_all.sources.contract import NewsSource, PriceSource, Source
-from collect_all.sources.feed import Feed
+from collect_all.sources.declared import declared_sources
 
 BUILT_IN: list[Source] = [
     cls.Cls(),
@@ -38,10 +37,6 @@ class Sources:
     """The built-in sources, those that the desk in `root` declares, and the files vouched for on one day."""
 
     def __init__(self, desk: Desk, root: Path, vouched: Sequence[Source] = ()) -> None:
-        declared = [
-            Feed(source_id, source.url, ZoneInfo(source.timezone or desk.report.timezone), source.name)
-            for source_id, source in desk.sources.items()
-        ]
-        every = [*BUILT_IN, *declared, *vouched]
+        every = [*BUILT_IN, *declared_sources(desk, root), *vouched]
         self.news = {source.id: source for source in every if isinstance(source, NewsSource)}
         self.prices = {source.id: source for source in every if isinstance(source, PriceSource)}
