@@ -39,12 +39,12 @@ class ProseGate:
         pieces, judged = sentences(blank), []
         for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
             sentence = text[end - len(piece) : end]
-            faults = [Finding(fault.rule, fault.message) for fault in misstated if fault.sentence == piece]
-            faults += [*reference_faults(sentence, self.index), *self._word_faults(piece)]
+            figures = [Finding(fault.rule, fault.message) for fault in misstated if fault.sentence == piece]
+            faults = [*reference_faults(sentence, self.index), *self._word_faults(piece)]
             if piece.strip(" 。.") not in source:  # a story may tell of a move that the close has since reversed
                 faults += movement_faults(sentence, self.index)
             named = [replace(fault, message=f"“{excerpt(sentence, 200)}”: {fault.message}") for fault in faults]
-            judged.append(Sentence(sentence, named))
+            judged.append(Sentence(sentence, figures + named))
         return judged
 
     def _told(self, item: Item) -> str:

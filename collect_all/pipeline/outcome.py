@@ -34,6 +34,8 @@ def command(day: Day, *words: str) -> str:
 def remedy(day: Day, status: BatchStatus) -> str | None:
     if status.last_run_failed:
         return command(day, "rerun", "--all" if status.awaits_close else status.id)
+    if status.state == "pending" and status.reason:  # an approval or an edit voided its checkpoint
+        return command(day, "rerun", "--failed")
     return command(day, "run") if status.state in ("pending", "open") else None
 
 
