@@ -20,7 +20,7 @@ def init(arguments: Namespace) -> Reply:
     for name, place in _COMPANIONS.items():
         if not (root / place).exists():
             write_atomically(root / place, packaged(name).read_bytes())
-    write_atomically(root / DESK_FILE, packaged("templates/starters/new-energy.toml").read_bytes())
+    write_atomically(root / DESK_FILE, packaged(f"templates/starters/{arguments.starter}.toml").read_bytes())
     lines = [f"Made {root / DESK_FILE}.", "In that folder, `collect_all run` makes the day's report after the close."]
     return Reply(lines, {"desk": root / DESK_FILE})
 

@@ -67,7 +67,7 @@ class Collection:
             turn.abandon("The collector stopped.")
         ended = turn.record().ended
         if isinstance(batch, PriceBatch) and ended:
-            self.fetcher.forget(planned(self.day, batch))
+            self.fetcher.forget((reading.source, reading.query) for reading in turn.record().readings)
         return ended is not None and not ended.final
 
 

@@ -12,7 +12,7 @@ from collect_all.collect.fetcher import Fetcher, Question
 from collect_all.collect.gatekeeping import news_gate, planned, price_gate
 from collect_all.collect.queries import MAX_QUERY_CHARACTERS, echoes, query_key
 from collect_all.collect.turn import Turn
-from collect_all.desk.model import NewsBatch
+from collect_all.desk.model import NewsBatch, PriceBatch
 from collect_all.facts.checkpoint import Reading
 from collect_all.gates.raw_file import Row, dump_rows, item_row
 from collect_all.sources.contract import Search
@@ -46,6 +46,8 @@ def fetch(turn: Turn, fetcher: Fetcher, query: str | None = None, source: str | 
         }
         _end_if_spinning(turn, state, repeat)
         fresh = _read(turn, fetcher, questions)
+        if isinstance(turn.batch, PriceBatch):
+            fresh += fetcher.ask(price_gate(turn, turn.batch).fallbacks_due(fetcher.archive.answers(fresh)))
         readings = list({(each.source, each.query): each for each in (*state.readings, *fresh)}.values())
         rows, left_out = _rows(turn, fetcher, readings)
         store, data = turn.day.store, dump_rows(rows)
@@ -93,8 +95,10 @@ def _end_if_spinning(turn: Turn, state: Try, repeat: bool) -> None:
 
 
 def _questions(turn: Turn, state: Try, query: str | None, source: str | None) -> tuple[list[Question], str]:
+    if not isinstance(turn.batch, NewsBatch):
+        return planned(turn.day, turn.batch), hints.AFTER_FETCH
     plan = [question for question in planned(turn.day, turn.batch) if source in (None, question[0])]
-    if query is None or not isinstance(turn.batch, NewsBatch):
+    if query is None:
         return plan, hints.AFTER_FETCH
     refusals = [finding.message for each in state.submissions for finding in each.findings]
     if echoes(query, [*hints.HINTS, *refusals], turn.batch):

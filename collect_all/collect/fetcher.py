@@ -1,6 +1,7 @@
 """Asks sources, archives what they send, and says how each question went."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import timedelta
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from collect_all.base import clock
 from collect_all.collect.archive import Archive
-from collect_all.collect.asker import Asker
+from collect_all.collect.asker import Answered, Asker
 from collect_all.collect.paging import read_news
 from collect_all.facts.checkpoint import Reading
 from collect_all.facts.news import Window
@@ -36,6 +37,7 @@ class Fetcher:
         self._day, self._window, self._purpose = day, window, purpose
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._asked: dict[Question, Future[Reading]] = {}
+        self._answered: dict[str, Answered] = defaultdict(dict)  # by price source
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -59,7 +61,8 @@ class Fetcher:
         with self._lock:
             for source, query in questions:
                 if (source, query) not in self._asked:
-                    asker = Asker(self._day, self._client, source, self._purpose)
+                    answered = self._answered[source] if source in self._day.sources.prices else None
+                    asker = Asker(self._day, self._client, source, self._purpose, answered)
                     thread = self._threads.setdefault(source, ThreadPoolExecutor(1))
                     self._asked[source, query] = thread.submit(self._read, asker, query)
                 answers.append(self._asked[source, query])
@@ -73,6 +76,7 @@ class Fetcher:
         with self._lock:
             for question in questions:
                 self._asked.pop(question, None)
+                self._answered.pop(question[0], None)
 
     def _read(self, asker: Asker, query: str | None) -> Reading:
         if source := self._day.sources.news.get(asker.source):
@@ -82,7 +86,9 @@ class Fetcher:
     def _prices(self, asker: Asker, symbol: str) -> Reading:
         source = self._day.sources.prices[asker.source]
         today = clock.now().astimezone(self._day.desk.zone).date()
-        span = DateSpan(self._day.date - HISTORY, max(self._day.date, min(today, self._day.date + _LOOK_AHEAD)), today)
+        day = self._day.date
+        end = max(day, min(today, day + _LOOK_AHEAD))
+        span = DateSpan(day - HISTORY, end, today, day, history=self._day.desk.prints_history_of(source.id))
 
         def fetch() -> None:
             source.fetch(asker.get, symbol, span)

@@ -24,7 +24,7 @@ def read_news(asker: Asker, source: NewsSource, query: str | None, window: Windo
     times = [item.published for page in pages.values() for item in page.listed if item.published]
     reached, newest = min(times, default=None), max(times, default=None)
     exhausted = isinstance(source, Search) and not all(page.more for page in pages.values())
-    exhausted |= isinstance(source, Wire) and source.whole
+    exhausted |= isinstance(source, Wire) and source.whole and not all(page.more for page in pages.values())
     outcome: Literal["ok", "partial", "failed"] = "partial"
     if not pages:
         outcome = "failed"

@@ -27,7 +27,7 @@ def fresh_demo_day(folder: Path, gateway: str, on: date) -> Day:
         if earlier.exists():
             shutil.rmtree(earlier)
     report_path(day).unlink(missing_ok=True)
-    return day
+    return open_day(day.workspace, on)  # anew, since the first has read the ledger that is now gone
 
 
 def _is_empty_or_demo(folder: Path) -> bool:

@@ -57,7 +57,7 @@ def sina_quote(world: World, asked: Asked) -> Reply:
 
 def sina_futures(world: World, asked: Asked) -> Reply:
     rows = [
-        {"d": str(bar.date)}
+        {"d": str(bar.date), "v": str(bar.volume or 0), "p": str(bar.open_interest or 0)}
         | {
             key: f"{price or 0:.3f}"
             for key, price in zip("hlcs", (bar.high, bar.low, bar.close, bar.settlement), strict=True)

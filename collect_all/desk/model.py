@@ -157,6 +157,13 @@ class Desk(Settings):
             for each in prices.instruments
         }
 
+    def prints_history_of(self, source: str) -> bool:
+        return any(
+            source in (each.source, each.fallback) and (each.chart or {"5d", "1m"} & {*prices.columns})
+            for prices in self.prices
+            for each in prices.instruments
+        )
+
     def batch(self, batch_id: str) -> Batch:
         for batch in self.batches:
             if batch.id == batch_id:

@@ -107,6 +107,10 @@ class LeftOut(Value):
     reason: str
 
 
+def house_marks(title: str, date: dt.date) -> dict[str, str]:
+    return {"{{date}}": date.isoformat(), "{{title}}": title}
+
+
 class Edition(Record):
     name: str
     date: dt.date
@@ -124,6 +128,11 @@ class Edition(Record):
     notes_object: str | None = None  # the analyst's notes file
     added: list[Item] = []  # witnessed stories that those notes added, and no checkpoint holds
     template_object: str | None = None  # the house .docx
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """What a house header or footer may ask for."""
+        return house_marks(self.title, self.date)
 
     def stamped(self, head: str) -> "Edition":
         """The edition as printed, with the ledger's hash in its closing line."""

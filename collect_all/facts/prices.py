@@ -1,13 +1,14 @@
 """Daily bars as a source gives them, and what the rules make of them: a quote, or a named gap."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from collect_all.facts.record import Value
 
 Basis = Literal["close", "settlement", "fixing", "reference"]
+VolumeUnit = Literal["shares", "lots"]
 Absence = Literal[
     "market_closed",
     "not_traded",
@@ -43,6 +44,10 @@ class Bar:
     reference: Decimal | None = None  # the price that the exchange measures this session's change from
     ex_rights: bool = False  # a dividend or a share issue took effect
     running: bool = False  # the source itself shows that the session has not ended
+    volume: Decimal | None = None  # in the series' volume_unit
+    amount: Decimal | None = None  # the turnover, in the price's currency
+    open_interest: Decimal | None = None  # lots
+    contract: str | None = None  # in a product's series, the main contract that this bar is of
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,10 @@ class Series:
     # Where a bar does not end with the exchange's session: a zone, and the time from that day's midnight.
     day_ends: tuple[dt.tzinfo, dt.timedelta] | None = None
     shows_ex_rights: bool = True
+    volume_unit: VolumeUnit = "shares"
+    lot_size: int | None = None  # priced units in one unit of volume; None where amounts cannot test the volume
+    published_until: dt.date | None = None  # where the source lists whole days, the last of them
+    contracts: dict[str, "Series"] = field(default_factory=dict)  # of a product, by code
 
 
 class Period(Value):
@@ -84,6 +93,18 @@ class Quote(Value):
     history: dict[dt.date, Decimal]
     confirmed_by: str | None = None
     unconfirmed_by: str | None = None
+    contract: str | None = None  # the real one, where the symbol is a product's main contract
+    instead_of: str | None = None  # the source that this fallback stands in for
+    source_symbol: str | None = None  # the fallback's spelling
+    volume: Decimal | None = None
+    volume_unit: VolumeUnit = "shares"
+    volume_refused: bool = False  # it does not fit the turnover
+    open_interest: Decimal | None = None
+
+    @property
+    def question(self) -> tuple[str, str]:
+        """The source and symbol that give this very price again."""
+        return self.source, self.contract or self.source_symbol or self.symbol
 
     @property
     def change(self) -> Decimal | None:
@@ -101,7 +122,13 @@ class Quote(Value):
             "percent": self.percent,
             "5d": percent_change(self.close, self.week.close if self.week else None),
             "1m": percent_change(self.close, self.month.close if self.month else None),
+            "volume": self.volume,
+            "open_interest": self.open_interest,
         }
+
+
+# Those that another source might fill.
+SOURCE_FAULTS: tuple[Absence, ...] = ("source_failed", "not_yet_published", "not_requeryable", "implausible_price")
 
 
 class Gap(Value):

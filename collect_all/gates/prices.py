@@ -9,7 +9,7 @@ from collect_all.base.errors import Finding
 from collect_all.base.text import excerpt
 from collect_all.desk.model import Instrument, PriceBatch
 from collect_all.facts.calendar import Calendar
-from collect_all.facts.prices import Gap, Price, Quote
+from collect_all.facts.prices import SOURCE_FAULTS, Gap, Price, Quote
 from collect_all.gates import raw_file
 from collect_all.gates.raw_file import Row
 from collect_all.gates.sessions import Answer, Sessions
@@ -32,6 +32,10 @@ def questions(instrument: Instrument) -> list[tuple[str, str]]:
     return asked
 
 
+def fallback_question(instrument: Instrument) -> tuple[str, str] | None:
+    return (instrument.fallback, instrument.fallback_symbol or instrument.symbol) if instrument.fallback else None
+
+
 @dataclass(frozen=True)
 class PriceGate:
     batch: PriceBatch
@@ -39,11 +43,16 @@ class PriceGate:
     day: date
     cutoff: datetime
 
+    def fallbacks_due(self, answers: Answers) -> list[tuple[str, str]]:
+        """A fallback is asked only when the first source has let its instrument down."""
+        let_down = (each for each in self.batch.instruments if self._is_let_down(each, answers))
+        return [question for each in let_down if (question := fallback_question(each))]
+
     def rows(self, answers: Answers) -> list[Row]:
         """What a plain collector would hand in: each source's newest row up to the wanted session."""
         rows = []
         for instrument in self.batch.instruments:
-            sessions = self._sessions(instrument, answers[questions(instrument)[0]])
+            sessions = self._in_use(instrument, answers)
             wanted = sessions.wanted(self.day, self.cutoff)
             if days := [day for day in sessions.series.bars if day <= wanted]:
                 bar = sessions.series.bars[max(days)]
@@ -73,22 +82,48 @@ class PriceGate:
 
     def price(self, instrument: Instrument, answers: Answers) -> Price:
         """The instrument's price as the archived answers give it."""
-        first, *second = (self._sessions(instrument, answers[question]) for question in questions(instrument))
-        day = first.wanted(self.day, self.cutoff)
-        price = first.price(day)
-        return _confirmed(first, price, second[0]) if second and isinstance(price, Quote) else price
+        used = self._in_use(instrument, answers)
+        price = self._price_in(used)
+        for question in questions(instrument)[1:]:
+            if isinstance(price, Quote) and question[0] != price.source:
+                price = _confirmed(used, price, self._sessions(instrument, answers[question]))
+        if isinstance(price, Quote) and price.source != instrument.source:
+            update = {"instead_of": instrument.source, "source_symbol": instrument.fallback_symbol}
+            return price.model_copy(update=update)
+        spare = self._fallback(instrument, answers)
+        if isinstance(price, Gap) and spare and isinstance(other := self._price_in(spare), Gap):
+            return price.model_copy(update={"detail": f"{price.detail}; {other.detail}"})
+        return price
+
+    def _in_use(self, instrument: Instrument, answers: Answers) -> Sessions:
+        spare = self._fallback(instrument, answers)
+        if spare and isinstance(self._price_in(spare), Quote):
+            return spare
+        return self._sessions(instrument, answers[questions(instrument)[0]])
+
+    def _fallback(self, instrument: Instrument, answers: Answers) -> Sessions | None:
+        question = fallback_question(instrument)
+        if question and question in answers and self._is_let_down(instrument, answers):
+            return self._sessions(instrument, answers[question])
+        return None
+
+    def _is_let_down(self, instrument: Instrument, answers: Answers) -> bool:
+        price = self._price_in(self._sessions(instrument, answers[questions(instrument)[0]]))
+        return isinstance(price, Gap) and price.reason in SOURCE_FAULTS
+
+    def _price_in(self, sessions: Sessions) -> Price:
+        return sessions.price(sessions.wanted(self.day, self.cutoff))
 
     def _sessions(self, instrument: Instrument, answer: Answer) -> Sessions:
         return Sessions(instrument, self.calendars[instrument.market], answer)
 
     def _witnessed(self, rows: Sequence[Row], answers: Answers, verdict: PriceVerdict) -> dict[str, list[date]]:
         submitted: dict[str, list[date]] = {}
-        series_of = {each.symbol: answers[questions(each)[0]].series for each in self.batch.instruments}
+        series_of = {each.symbol: self._in_use(each, answers).series for each in self.batch.instruments}
         for row in rows:
             symbol, day, close = (raw_file.field(row, key) for key in ("symbol", "date", "close"))
             try:
-                series = series_of[symbol]
-                witnessed = series is not None and series.bars[date.fromisoformat(day)].close == Decimal(close)
+                witnessed = series_of[symbol].bars[date.fromisoformat(day)].close == Decimal(close)
             except (KeyError, ValueError, ArithmeticError):
                 witnessed = False
             if witnessed:

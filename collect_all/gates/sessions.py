@@ -1,7 +1,7 @@
 """From a source's bars to one instrument's price for the report date, or to the name of its absence."""
 
 from calendar import monthrange
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -13,6 +13,8 @@ from collect_all.facts.prices import Absence, Bar, Basis, Gap, Period, Price, Qu
 HISTORY = timedelta(days=45)  # a month, and the longest holiday before it
 CLOSING_AUCTION = timedelta(minutes=10)  # Hong Kong's runs this far past the listed close
 _DAY = timedelta(days=1)
+_HALF = Decimal("0.5")  # volumes are rounded to a whole lot
+_OFF_MARKET = Decimal("0.02")  # block trades count in the turnover, and may lie outside the range
 _SCALE_ERROR = 20  # yuan for fen or pounds for pence is a hundredfold; no session moves twentyfold
 
 
@@ -51,6 +53,9 @@ class Sessions:
         if self.answer.series is None:
             return self.gap(day, "source_failed", f"{self.answer.source} failed: {self.answer.error}")
         bar = self.series.bars.get(day)
+        if bar and bar.contract:  # every figure comes from that one contract, so a roll makes no jump
+            price = replace(self, answer=replace(self.answer, series=self.series.contracts[bar.contract])).price(day)
+            return price.model_copy(update={"contract": bar.contract}) if isinstance(price, Quote) else price
         asked_at = min(self.answer.asked_at, self.series.served_at or self.answer.asked_at)
         if asked_at < self._end_of(day) or (bar and bar.running):
             return self.gap(
@@ -79,6 +84,8 @@ class Sessions:
         source, days = self.answer.source, sorted(self.series.bars)
         if days and days[0] > day:
             return self.gap(day, "not_requeryable", f"{source} has moved past {day}: its oldest row is dated {days[0]}")
+        if day <= (self.series.published_until or date.min) and self.calendar.is_open(day):
+            return self.gap(day, "not_traded", f"{source} lists no trade on {day}")
         if self.calendar.is_open(day) is None:
             market = self.calendar.market
             return self.gap(
@@ -132,6 +139,7 @@ class Sessions:
             base, follows = (None if ex_rights and follows and not adjusted else bar.reference), True
         elif ex_rights:
             base = None
+        volume_refused = _volume_misfits(bar, series.lot_size)
         return Quote(
             symbol=self.instrument.symbol,
             source=self.answer.source,
@@ -146,6 +154,10 @@ class Sessions:
             week=self._period(self._sessions_back(bar.date, 5), bar.date, ex_rights),
             month=self._period(self._session_by(_a_month_before(bar.date)), bar.date, ex_rights),
             history={each.date: self._round(each.close) for each in self._usable(bar.date)},
+            volume=None if bar.volume is None or volume_refused else rounded(bar.volume, 0),
+            volume_unit=series.volume_unit,
+            volume_refused=volume_refused,
+            open_interest=None if bar.open_interest is None else rounded(bar.open_interest, 0),
         )
 
     def _sessions_back(self, day: date, count: int) -> date | None:
@@ -168,6 +180,14 @@ def _inconsistency(bar: Bar) -> str | None:
     if (bar.low is not None and bar.close < bar.low) or (bar.high is not None and bar.close > bar.high):
         return f"a close of {bar.close} outside its low of {bar.low} and high of {bar.high}"
     return None
+
+
+def _volume_misfits(bar: Bar, lot_size: int | None) -> bool:
+    """The average price must lie in the day's range. Asking again cannot show a wrong unit; this can."""
+    if bar.volume is None or not (bar.amount and bar.low and bar.high and lot_size):
+        return bar.volume is not None and bar.volume < 0
+    least, most = (bar.volume - _HALF) * lot_size * bar.low, (bar.volume + _HALF) * lot_size * bar.high
+    return not least * (1 - _OFF_MARKET) <= bar.amount <= most * (1 + _OFF_MARKET)
 
 
 def _a_month_before(day: date) -> date:

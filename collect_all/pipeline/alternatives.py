@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from collect_all.base.errors import Finding
 from collect_all.collect.status import status_of
 from collect_all.desk.model import Instrument, PriceBatch
+from collect_all.facts.prices import SOURCE_FAULTS
 from collect_all.pipeline.outcome import command
 from collect_all.store.progress import progress_of
 from collect_all.workspace.day import Day
-
-_ANOTHER_SOURCE_HELPS = ("source_failed", "not_yet_published", "not_requeryable", "implausible_price")
 
 
 def alternatives(day: Day, lock_2_findings: Sequence[Finding]) -> list[str]:
@@ -31,7 +30,7 @@ def _for_failed_batches(day: Day) -> Iterator[str]:
         for finding in (finding for each in last.submissions[-1:] for finding in each.findings):
             if (instrument := _instrument(day, finding)) is None:
                 continue
-            if finding.rule in _ANOTHER_SOURCE_HELPS and (other := _stand_in(day, instrument)):
+            if finding.rule in SOURCE_FAULTS and (other := _stand_in(day, instrument)):
                 yield f"switch {_at_fault(instrument, finding)} --to {other}"
             else:
                 yield f"without {instrument.symbol}"

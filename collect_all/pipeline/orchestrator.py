@@ -31,6 +31,10 @@ class Orchestrator:
         self, batches: Sequence[Batch], reason: str, window: Window | None = None
     ) -> Iterator[Callable[[Batch], BatchStatus]]:
         """Starts the requests of all these batches, and gives the step that collects one."""
+        if self.day.template_file:
+            from collect_all.verify.house import require_template
+
+            require_template(self.day)
         has_news = any(isinstance(batch, NewsBatch) for batch in batches)
         collector = self.collector or (collector_for(self.day.desk.agent) if has_news else CodeCollector())
         with collecting(self.day, batches, window or window_of(self.day), reason, collector) as collection:

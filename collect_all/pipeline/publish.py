@@ -20,6 +20,7 @@ from collect_all.report.material import Material
 from collect_all.report.render import render
 from collect_all.store.events import Composed, NotesApplied, Published, Verified, Withheld
 from collect_all.store.files import write_atomically
+from collect_all.verify.house import require_template
 from collect_all.verify.verifier import Verdict, verify
 from collect_all.workspace.day import Day
 
@@ -42,6 +43,7 @@ def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
     if current_report(day):
         restore_name(day)
         return Outcome(current_report(day), published_before=True)
+    require_template(day)
     blanked: set[tuple[str, str]] = set()
     write = _writer(day, say)
     for round_number in range(1, MAX_ROUNDS + 1):

@@ -20,7 +20,7 @@ def inputs_of(day: Day) -> str:
     checkpoints = [standing and standing.object for standing in map(day.standing, day.desk.batches)]
     overrides = day.workspace.overrides("validators/*.toml") | day.workspace.overrides("templates/wording/*.toml")
     inputs = [checkpoints, day.public_desk(), overrides, day.desk.writer and day.desk.writer.model]
-    own_files = [day.notes_file, *([day.workspace.root / day.desk.report.template] if day.desk.report.template else [])]
+    own_files = [day.notes_file, *filter(None, [day.template_file])]
     inputs += [[each.id for each in day.approvals], [_hash(path) for path in own_files]]
     return digest(json.dumps(inputs, sort_keys=True, default=str).encode())
 

@@ -18,7 +18,6 @@ from collect_all.report.revision import is_new, revision_section
 from collect_all.report.selection import Selection
 from collect_all.report.snapshot import snapshot_parquet
 from collect_all.report.view import view_section
-from collect_all.workspace.day import Day
 
 
 def compose(material: Material, prose: Prose | None = None) -> Edition:
@@ -27,21 +26,24 @@ def compose(material: Material, prose: Prose | None = None) -> Edition:
     report, say = day.desk.report, day.wording
     selection = by_importance(material.selection, prose) if prose else material.selection
     masthead = list(_masthead(material))
-    body = [*_body(material, selection, prose), *_statements(day), paragraph("closing", _closing(material, selection))]
+    body = [
+        *_body(material, selection, prose),
+        *_statements(material),
+        paragraph("closing", _closing(material, selection)),
+    ]
+    house = material.house
+    margins = {
+        "header": say("between_facts").join(filter(None, [report.organisation, report.title, day.date.isoformat()])),
+        "footer": say(f"footer.{_footer(material)}"),
+    } | dict.fromkeys(house.margins if house else [], "")
     edition = Edition(
         name=report.name,
         date=day.date,
         language=report.language,
         title=report.title,
         revision=material.revision,
-        header=say("between_facts").join(filter(None, [report.organisation, report.title, day.date.isoformat()])),
-        footer=say(
-            "footer.demonstration"
-            if report.demonstration
-            else "footer.disclaimer"
-            if report.disclaimer
-            else "footer.plain"
-        ),
+        header=margins["header"],
+        footer=margins["footer"],
         blocks=[*masthead, *body],
         entries=[story.entry() for story in selection.stories],
         left_out=selection.left_out,
@@ -50,6 +52,7 @@ def compose(material: Material, prose: Prose | None = None) -> Edition:
         snapshot_object=day.store.objects.put(snapshot_parquet(material.lines)),
         notes_object=day.store.objects.put(material.notes_bytes) if material.notes_bytes else None,
         added=material.wishes.added,
+        template_object=day.store.objects.put(house.data) if house else None,
     )
     changes = revision_section(material.previous, edition, say) if material.previous else ()
     return edition.model_copy(update={"blocks": [*masthead, *changes, *body]})
@@ -118,12 +121,21 @@ def _body(material: Material, selection: Selection, prose: Prose | None) -> Iter
     yield from (paragraph("note", note) for note in notes)
 
 
-def _statements(day: Day) -> Iterator[Paragraph]:
-    report = day.desk.report
-    for heading, text in (("heading.risk_notice", report.risk_notice), ("heading.disclaimer", report.disclaimer)):
-        if text:
-            yield paragraph("heading1", day.wording(heading))
-            yield from (paragraph("note", line) for line in map(one_line, text.splitlines()) if line)
+def _statements(material: Material) -> Iterator[Paragraph]:
+    report, say, house = material.day.desk.report, material.day.wording, material.house
+    heading = (house and house.heading) or say("heading.disclaimer")
+    disclaimer = [*(report.disclaimer or "").splitlines(), *(house.disclaimer if house else [])]
+    for title, text in ((say("heading.risk_notice"), (report.risk_notice or "").splitlines()), (heading, disclaimer)):
+        if lines := [line for line in map(one_line, text) if line not in ("", title)]:
+            yield paragraph("heading1", title)
+            yield from (paragraph("note", line) for line in lines)
+
+
+def _footer(material: Material) -> str:
+    report = material.day.desk.report
+    if report.demonstration:
+        return "demonstration"
+    return "disclaimer" if report.disclaimer or (material.house and material.house.disclaimer) else "plain"
 
 
 def _closing(material: Material, selection: Selection) -> str:

@@ -11,6 +11,7 @@ from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Edition
 from collect_all.facts.prices import Gap
 from collect_all.facts.references import PriceIndex
+from collect_all.report.house import House, read_house
 from collect_all.report.price_section import PriceLine
 from collect_all.report.prose import price_index
 from collect_all.report.selection import Selection, select_stories
@@ -41,6 +42,10 @@ class Material:
     @cached_property
     def index(self) -> PriceIndex:
         return price_index(self.lines, self.day)
+
+    @cached_property
+    def house(self) -> House | None:
+        return read_house(self.day.template_file.read_bytes()) if self.day.template_file else None
 
     @cached_property
     def notes_bytes(self) -> bytes | None:

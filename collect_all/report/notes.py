@@ -5,7 +5,7 @@ from datetime import datetime
 
 from collect_all.collect.turn import FALLBACK
 from collect_all.facts.checkpoint import Checkpoint
-from collect_all.facts.prices import Gap, Price
+from collect_all.facts.prices import Gap
 from collect_all.facts.prose import Prose
 from collect_all.report.price_section import PriceLine
 from collect_all.workspace.day import Day
@@ -16,7 +16,7 @@ def data_notes(lines: Sequence[PriceLine], checkpoints: Mapping[str, Checkpoint]
     say = day.wording
     subjects: dict[str, list[str]] = {}
     for line in lines:
-        for note in _price_notes(line.price, day):
+        for note in _price_notes(line, day):
             subjects.setdefault(note, []).append(line.instrument.name)
     for news in day.desk.news:
         for note in source_troubles(checkpoints[news.id], day):
@@ -77,12 +77,18 @@ def source_troubles(checkpoint: Checkpoint, day: Day) -> list[str]:
     return troubles
 
 
-def _price_notes(price: Price, day: Day) -> Iterator[str]:
-    say = day.wording
+def _price_notes(line: PriceLine, day: Day) -> Iterator[str]:
+    say, price = day.wording, line.price
     source = day.source_name(price.source)
     if isinstance(price, Gap):
         yield say(f"gap.{price.reason}", date=price.date, source=source)
         return
+    if price.instead_of:
+        yield say("note.fallback_source", old=day.source_name(price.instead_of), new=source)
+    if price.contract:
+        yield say("note.main_contract", contract=price.contract)
+    if price.volume_refused and "volume" in line.batch.columns:
+        yield say("note.volume_refused", source=source)
     if price.date != day.date:
         yield say("note.other_session", date=price.date)
     if price.base_date:

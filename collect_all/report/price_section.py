@@ -13,6 +13,7 @@ from collect_all.report.charts import trend_png
 from collect_all.workspace.day import Day
 
 LARGEST_MOVES = 3
+_EXTRA_COLUMNS = ("5d", "1m", "volume", "open_interest")
 _NOTHING = Span(text="—")
 
 
@@ -30,7 +31,7 @@ def price_section(batch: PriceBatch, lines: Sequence[PriceLine], day: Day, figur
     """`figures` numbers the charts through the whole report."""
     say = day.wording
     columns = ["name", "symbol", "date", "close", "unit", "change", "percent"]
-    columns += [*(period for period in ("5d", "1m") if period in batch.columns), "basis"]
+    columns += [*(extra for extra in _EXTRA_COLUMNS if extra in batch.columns), "basis"]
     rows = []
     for line in lines:
         cells = _cells(line, say)
@@ -75,6 +76,10 @@ def _cells(line: PriceLine, say: Wording) -> dict[str, Span]:
     if isinstance(price, Gap):
         return cells | {"close": Span(text=say(f"gap_cell.{price.reason}"))}
     cells["close"] = Span(text=f"{price.close:f}")
+    cells["symbol"] = Span(text=price.contract or price.symbol)
+    for column, counted_in in (("volume", price.volume_unit), ("open_interest", "lots")):
+        if (count := price.figures()[column]) is not None:
+            cells[column] = Span(text=f"{count:f} {say(f'volume_unit.{counted_in}')}")
     if unit := line.unit(say):
         cells["unit"] = Span(text=unit)
     suffixes = {"change": "", "percent": "%"}
@@ -110,7 +115,7 @@ def _source_line(lines: Sequence[PriceLine], day: Day) -> str:
             if quote.confirmed_by:
                 confirmed.setdefault(quote.confirmed_by, []).append(line.instrument.name)
             periods = {"5d": quote.week, "1m": quote.month}
-            starred |= any((period := periods[column]) and period.ex_rights for column in line.batch.columns)
+            starred |= any((period := periods.get(column)) and period.ex_rights for column in line.batch.columns)
     for source, names in confirmed.items():
         words.append(say("prices.confirmed", names=say("between_names").join(names), source=listed([source])))
     if starred:
@@ -119,10 +124,10 @@ def _source_line(lines: Sequence[PriceLine], day: Day) -> str:
 
 
 def _chart(line: PriceLine, quote: Quote, day: Day, number: int) -> Iterator[Block]:
-    say, unit = day.wording, line.unit(day.wording)
+    say, name, unit = day.wording, line.instrument.name, line.unit(day.wording)
     description = say(
         "chart.fixing" if quote.basis == "fixing" else "chart.close",
-        name=line.instrument.name,
+        name=say("chart.contract", name=name, contract=quote.contract) if quote.contract else name,
         unit=say("chart.unit", unit=unit) if unit else "",
         start=min(quote.history),
         end=max(quote.history),

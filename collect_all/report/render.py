@@ -11,7 +11,8 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm
 
 from collect_all.facts.edition import Chart, Edition, Span, Table
-from collect_all.report.look import MARGIN_CM, PAGE_CM, TEXT_WIDTH_CM
+from collect_all.report.house import house_document, merge_styles
+from collect_all.report.look import MARGIN_CM, PAGE_CM
 from collect_all.report.word_styles import install_styles
 from collect_all.report.word_table import add_table
 from collect_all.report.word_text import add_field, write
@@ -29,44 +30,57 @@ _SETTINGS = (
 
 def render(edition: Edition, day: Day) -> bytes:
     """The same stamped edition always gives the same bytes."""
-    document = _blank_document()
-    install_styles(document, day.desk.report)
-    _set_page(document, edition)
+    template = edition.template_object
+    document = house_document(day.store.objects.get(template), edition) if template else _blank_document(day)
+    _drop_leftovers(document)
+    _write_margins(document, edition)
+    section = document.sections[0]
+    width = (section.page_width or Cm(PAGE_CM[0])) - (section.left_margin or 0) - (section.right_margin or 0)
     _set_properties(document, edition, day)
     for block in edition.blocks:
         if isinstance(block, Table):
-            add_table(document, block)
+            add_table(document, block, width)
         elif isinstance(block, Chart):
-            _add_chart(document, block, day.store.objects.get(block.image_object))
+            _add_chart(document, block, day.store.objects.get(block.image_object), width)
         else:
             write(document.add_paragraph(), block.role, *block.spans)
     # The closing line alone would make a last page of nothing.
     document.paragraphs[-2].paragraph_format.keep_with_next = True
+    if template:
+        merge_styles(document, day.desk.report)
     return _saved(document)
 
 
-def _blank_document() -> Document:
-    document = docx.Document()
+def _drop_leftovers(document: Document) -> None:
     for relationships in (document.part.rels, document.part.package.rels):
         for key, relationship in list(relationships.items()):
             if relationship.reltype.endswith(_TEMPLATE_LEFTOVERS):
                 del relationships[key]
+
+
+def _blank_document(day: Day) -> Document:
+    document = docx.Document()
     document.settings.element[:] = list(parse_xml(_SETTINGS))
-    return document
-
-
-def _set_page(document: Document, edition: Edition) -> None:
+    install_styles(document, day.desk.report)
     section = document.sections[0]
     section.page_width, section.page_height = map(Cm, PAGE_CM)
     section.left_margin = section.right_margin = section.bottom_margin = Cm(MARGIN_CM)
     section.top_margin = Cm(MARGIN_CM + 0.2)
     section.header_distance = section.footer_distance = Cm(1.1)
-    write(section.header.paragraphs[0], "header", Span(text=edition.header))
-    footer = section.footer.paragraphs[0]
-    write(footer, "footer", Span(text=f"{edition.footer}    "))
-    add_field(footer, "PAGE")
-    footer.add_run(" / ")
-    add_field(footer, "NUMPAGES")
+    return document
+
+
+def _write_margins(document: Document, edition: Edition) -> None:
+    """The edition has no text for one that the house supplies."""
+    section = document.sections[0]
+    if edition.header:
+        write(section.header.paragraphs[0], "header", Span(text=edition.header))
+    if edition.footer:
+        footer = section.footer.paragraphs[0]
+        write(footer, "footer", Span(text=f"{edition.footer}    "))
+        add_field(footer, "PAGE")
+        footer.add_run(" / ")
+        add_field(footer, "NUMPAGES")
 
 
 def _set_properties(document: Document, edition: Edition, day: Day) -> None:
@@ -80,10 +94,10 @@ def _set_properties(document: Document, edition: Edition, day: Day) -> None:
     properties.created = properties.modified = datetime.combine(edition.date, time(), UTC)
 
 
-def _add_chart(document: Document, chart: Chart, png: bytes) -> None:
+def _add_chart(document: Document, chart: Chart, png: bytes, width: int) -> None:
     paragraph = document.add_paragraph()
     write(paragraph, "chart")
-    picture = paragraph.add_run().add_picture(BytesIO(png), width=Cm(TEXT_WIDTH_CM))
+    picture = paragraph.add_run().add_picture(BytesIO(png), width=width)
     picture._inline.docPr.set("descr", chart.description)
     for side in "TBLR":  # LibreOffice pads a picture that names no distance, which pushes it into the margin
         picture._inline.set(f"dist{side}", "0")

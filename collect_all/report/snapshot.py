@@ -7,7 +7,8 @@ from collect_all.facts.prices import Quote
 from collect_all.facts.record import FORMAT
 from collect_all.report.price_section import PriceLine
 
-_FIGURES = ("close", "base", "change", "percent", "5d", "1m")
+_FIGURES = ("close", "base", "change", "percent", "5d", "1m", "volume", "open_interest")
+_TEXTS = ("batch", "symbol", "contract", "name", "source", "unit", "volume_unit", "basis", "gap")
 
 
 def snapshot_parquet(lines: Sequence[PriceLine]) -> bytes:
@@ -16,7 +17,7 @@ def snapshot_parquet(lines: Sequence[PriceLine]) -> bytes:
 
     schema = pa.schema(
         [
-            *((name, pa.string()) for name in ("batch", "symbol", "name", "source", "unit", "basis", "gap")),
+            *((name, pa.string()) for name in _TEXTS),
             *((name, pa.date32()) for name in ("date", "base_date")),
             *((name, pa.decimal128(38, 8)) for name in _FIGURES),
             ("ex_rights", pa.bool_()),

@@ -6,6 +6,7 @@ from xml.sax.saxutils import quoteattr
 from docx.document import Document
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from docx.oxml.xmlchemy import BaseOxmlElement
 
 from collect_all.desk.model import Report
 from collect_all.report.look import ACCENT, AMBER, AMBER_TINT, GREEN, INK, LINK, MUTED, RED, RULE, TINT, WHITE
@@ -67,6 +68,8 @@ LOOKS = {
     "chart": Look("Chart", 9.5, None, after=2, align="center"),
     "cell": Look("Table Text", 8.5, 12),
     "header_cell": Look("Table Heading", 8.5, 12, colour=WHITE, bold=True, keep_with_next=True),
+    "dense_cell": Look("Small Table Text", 7, 11),
+    "dense_header_cell": Look("Small Table Heading", 7, 11, colour=WHITE, bold=True, keep_with_next=True),
     "header": Look("header", 8, 12, colour=MUTED, align="right", border=("bottom", 0.5, RULE), built_in=True),
     "footer": Look("footer", 8, 12, colour=MUTED, align="right", built_in=True),
 }
@@ -76,8 +79,16 @@ _BULLETS = 1
 
 def install_styles(document: Document, report: Report) -> None:
     """Replaces python-docx's own, whose theme fonts would override the East Asian font."""
+    document.styles.element[:] = list(our_styles(report, font_choice(report), _BULLETS))
+    document.part.numbering_part.element[:] = list(our_bullets(font_choice(report), _BULLETS))
+
+
+def font_choice(report: Report) -> str:
     latin, east_asian = quoteattr(report.font), quoteattr(report.east_asian_font)
-    fonts = f"<w:rFonts w:ascii={latin} w:hAnsi={latin} w:eastAsia={east_asian} w:cs={latin}/>"
+    return f"<w:rFonts w:ascii={latin} w:hAnsi={latin} w:eastAsia={east_asian} w:cs={latin}/>"
+
+
+def our_styles(report: Report, fonts: str, bullets: int) -> BaseOxmlElement:
     # Latin text marked as Chinese would be broken anywhere, even inside a figure.
     language = '<w:lang w:val="en-GB" w:eastAsia="zh-CN"/>'
     up, down = (RED, GREEN) if report.language == "zh" else (GREEN, RED)
@@ -91,7 +102,7 @@ def install_styles(document: Document, report: Report) -> None:
     }
     styles = [
         f"<w:docDefaults><w:rPrDefault><w:rPr>{fonts}{language}</w:rPr></w:rPrDefault></w:docDefaults>",
-        *(_paragraph_style(look, fonts) for look in LOOKS.values()),
+        *(_paragraph_style(look, fonts, bullets) for look in LOOKS.values()),
         *(
             f'<w:style w:type="character" w:styleId="{name}"><w:name w:val="{name}"/>'
             f"<w:rPr>{fonts}{properties}</w:rPr></w:style>"
@@ -99,21 +110,21 @@ def install_styles(document: Document, report: Report) -> None:
         ),
         _table_style(),
     ]
-    document.styles.element[:] = list(parse_xml(f"<w:styles {nsdecls('w')}>{''.join(styles)}</w:styles>"))
-    document.part.numbering_part.element[:] = list(parse_xml(_numbering(fonts)))
+    return parse_xml(f"<w:styles {nsdecls('w')}>{''.join(styles)}</w:styles>")
 
 
-def _paragraph_style(look: Look, fonts: str) -> str:
+def _paragraph_style(look: Look, fonts: str, bullets: int) -> str:
     line = f' w:line="{_twips(look.line)}" w:lineRule="exact"' if look.line else ""
+    # A bar at the side is drawn outside the text. A house's Normal often indents, which no cell can afford.
+    left = 140 if look.border and look.border[0] == "left" else 0
     paragraph = [
         "<w:keepNext/>" if look.keep_with_next else "",
         "<w:keepLines/><w:widowControl/>",
-        f'<w:numPr><w:numId w:val="{_BULLETS}"/></w:numPr>' if look.bullet else "",
+        f'<w:numPr><w:numId w:val="{bullets}"/></w:numPr>' if look.bullet else "",
         f"<w:pBdr>{_border(*look.border, space=4 if look.border[0] == 'left' else 2)}</w:pBdr>" if look.border else "",
         _fill(look.fill) if look.fill else "",
         f'<w:spacing w:before="{_twips(look.before)}" w:after="{_twips(look.after)}"{line}/>',
-        # A bar at the side is drawn outside the text, so the text moves in by as much.
-        '<w:ind w:left="140"/>' if look.border and look.border[0] == "left" else "",
+        "" if look.bullet else f'<w:ind w:left="{left}" w:firstLineChars="0" w:firstLine="0"/>',
         f'<w:jc w:val="{look.align}"/>',
         "" if look.outline is None else f'<w:outlineLvl w:val="{look.outline}"/>',
     ]
@@ -138,13 +149,13 @@ def _table_style() -> str:
     )
 
 
-def _numbering(fonts: str) -> str:
-    return (
-        f'<w:numbering {nsdecls("w")}><w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:start w:val="1"/>'
-        f'<w:numFmt w:val="bullet"/><w:pStyle w:val="{LOOKS["key_point"].id}"/><w:lvlText w:val="•"/>'
+def our_bullets(fonts: str, number: int) -> BaseOxmlElement:
+    return parse_xml(
+        f'<w:numbering {nsdecls("w")}><w:abstractNum w:abstractNumId="{number}"><w:lvl w:ilvl="0">'
+        '<w:start w:val="1"/><w:numFmt w:val="bullet"/><w:lvlText w:val="•"/>'
         '<w:lvlJc w:val="left"/><w:pPr><w:ind w:left="240" w:hanging="240"/></w:pPr>'
         f'<w:rPr>{fonts}<w:color w:val="{ACCENT}"/></w:rPr></w:lvl></w:abstractNum>'
-        f'<w:num w:numId="{_BULLETS}"><w:abstractNumId w:val="0"/></w:num></w:numbering>'
+        f'<w:num w:numId="{number}"><w:abstractNumId w:val="{number}"/></w:num></w:numbering>'
     )
 
 

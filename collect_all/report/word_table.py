@@ -4,26 +4,28 @@ from docx.document import Document
 from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
-from docx.shared import Cm, Length
+from docx.shared import Emu, Length
 
 from collect_all.facts.edition import Span, Table
-from collect_all.report.look import TEXT_WIDTH_CM
 from collect_all.report.word_styles import TABLE_STYLE
 from collect_all.report.word_text import write
 
 # Shares of the page's width. They are fixed, so that one table's columns stand under another's.
 _SHARES = {"name": 30, "symbol": 18, "date": 21, "close": 19, "unit": 12, "change": 16, "basis": 21}
+_SHARES |= {"volume": 26, "open_interest": 22}
 _PERCENT_SHARE = 18
-_FIGURES = ("close", "change", "percent", "5d", "1m")
+_FIGURES = ("close", "change", "percent", "5d", "1m", "volume", "open_interest")
+_MOST_ROOMY_COLUMNS = 9
 _LONGEST_UNBROKEN = 12  # rows; a longer table may run on to the next page
 
 
-def add_table(document: Document, block: Table) -> None:
+def add_table(document: Document, block: Table, width: int) -> None:
+    size = "dense_" if len(block.columns) > _MOST_ROOMY_COLUMNS or "volume" in block.columns else ""
     table = document.add_table(rows=0, cols=len(block.columns))
     table._tbl.tblPr.style = TABLE_STYLE
     table.autofit = False
-    for column, width in zip(table.columns, _widths(block.columns), strict=True):
-        column.width = width
+    for column, share in zip(table.columns, _widths(block.columns, width), strict=True):
+        column.width = share
     for number, spans in enumerate([[Span(text=text) for text in block.header], *(row.cells for row in block.rows)]):
         row = table.add_row()
         row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
@@ -32,7 +34,7 @@ def add_table(document: Document, block: Table) -> None:
         for cell, key, span in zip(row.cells, block.columns, spans, strict=True):
             cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
             paragraph = cell.paragraphs[0]
-            write(paragraph, "cell" if number else "header_cell", span)
+            write(paragraph, size + ("cell" if number else "header_cell"), span)
             if key in (*_FIGURES, "basis"):
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             # The last row stays with the source line below it.
@@ -40,6 +42,6 @@ def add_table(document: Document, block: Table) -> None:
                 paragraph.paragraph_format.keep_with_next = True
 
 
-def _widths(columns: list[str]) -> list[Length]:
+def _widths(columns: list[str], width: int) -> list[Length]:
     shares = [_SHARES.get(column, _PERCENT_SHARE) for column in columns]
-    return [Cm(TEXT_WIDTH_CM * share / sum(shares)) for share in shares]
+    return [Emu(width * share // sum(shares)) for share in shares]

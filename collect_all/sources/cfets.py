@@ -33,6 +33,7 @@ class Cfets(PriceSource):
     id = "cfets"
     symbols = r"(100)?[a-z]{3}/cny|cny/[a-z]{3}"
     example = "USD/CNY"
+    basis = "fixing"
 
     def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:
         question = {"startDate": span.start, "endDate": span.end, "currency": symbol.upper(), "pageSize": _PAGE_SIZE}
@@ -56,7 +57,7 @@ class Cfets(PriceSource):
             bars,
             decimals=decimals_needed([bar.close for bar in bars.values()], 2 if pair.startswith("CNY") else 4),
             unit=pair.partition("/")[2],
-            basis="fixing",
+            basis=self.basis,
             day_ends=(BEIJING, timedelta(hours=9, minutes=15)),
         )
 

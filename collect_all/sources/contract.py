@@ -56,7 +56,7 @@ class Page:
     items: list[Item]
     teasers: list[Item] = field(default_factory=list)  # advertisements and paid columns, which are not news
     cursor: str = ""
-    more: bool = False  # a search has further hits
+    more: bool = False  # a search, or a whole wire, has further pages
 
     @property
     def listed(self) -> list[Item]:
@@ -69,6 +69,8 @@ class DateSpan:
     start: date
     end: date
     today: date
+    report_date: date
+    history: bool = True  # False lets a source that answers one day at a time stop at the last two sessions
 
 
 class NewsSource(ABC):
@@ -87,7 +89,7 @@ class Wire(NewsSource):
     """A stream without search."""
 
     never_silent = True  # so hours without a single item are disclosed
-    whole = False  # its one page is all there is, however late its oldest item
+    whole = False  # its last page ends the period, however late its oldest item
 
     @abstractmethod
     def pages(self, get: Get, window: Window) -> Iterator[Page]:
@@ -162,6 +164,14 @@ def number(value: Any) -> Decimal:
     if not parsed.is_finite() or abs(parsed) > 10**15:
         raise ValueError(f"{value} is not a price")
     return parsed
+
+
+def optional_number(value: Any, times: int | Decimal = 1) -> Decimal | None:
+    return None if value in (None, "") else number(value) * times
+
+
+def form_request(url: str, fields: Mapping[str, object], headers: Mapping[str, str]) -> Request:
+    return Request(url, {"Content-Type": "application/x-www-form-urlencoded", **headers}, urlencode(fields).encode())
 
 
 def decimals_needed(values: Sequence[Decimal], at_least: int) -> int:

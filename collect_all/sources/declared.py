@@ -4,13 +4,26 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from collect_all.desk.model import Desk
+from collect_all.desk.sources import DeclaredSource
 from collect_all.sources.contract import Source
 from collect_all.sources.feed import Feed
+from collect_all.sources.sheets.prices import Spreadsheet
+from collect_all.sources.vendor import VendorPrices, VendorSearch, VendorWire
 
 
 def declared_sources(desk: Desk, root: Path) -> list[Source]:
     """Files are looked for from `root`, the workspace. Nothing is read until a source is asked."""
     return [
-        Feed(source_id, source.url, ZoneInfo(source.timezone or desk.report.timezone), source.name)
-        for source_id, source in desk.sources.items()
+        _source(source_id, declared, root, ZoneInfo(declared.timezone or desk.report.timezone))
+        for source_id, declared in desk.sources.items()
     ]
+
+
+def _source(source_id: str, declared: DeclaredSource, root: Path, zone: ZoneInfo) -> Source:
+    if declared.kind == "rss":
+        return Feed(source_id, declared, zone)
+    if declared.kind == "csv":
+        return Spreadsheet(source_id, root, declared.path or "", declared.sheet)
+    if declared.gives_prices:
+        return VendorPrices(source_id, declared, zone)
+    return (VendorSearch if "query" in declared.placeholders else VendorWire)(source_id, declared, zone)

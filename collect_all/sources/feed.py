@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from typing import Any
 
+from collect_all.desk.sources import DeclaredSource
 from collect_all.facts.news import Item, Window
-from collect_all.sources.contract import Get, Page, Request, SourceError, Wire
+from collect_all.sources.contract import Get, Page, SourceError, Wire
 from collect_all.sources.items import html_to_text, make_item
 from collect_all.sources.moments import from_written_date
+from collect_all.sources.request_template import filled_request
 
 _CLOSING_TAG = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 
@@ -18,13 +20,13 @@ _CLOSING_TAG = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 class Feed(Wire):
     never_silent = False
 
-    def __init__(self, source_id: str, url: str, zone: tzinfo, name: str | None = None) -> None:
+    def __init__(self, source_id: str, declared: DeclaredSource, zone: tzinfo) -> None:
         """`zone` is that of dates which name none."""
-        self.id = source_id
-        self._url, self._zone, self._name = url, zone, name
+        self.id, self._declared, self._zone = source_id, declared, zone
+        self.key_variables = sorted(declared.variables)
 
     def pages(self, get: Get, window: Window) -> Iterator[Page]:
-        yield self.parse(get(Request(self._url)))
+        yield self.parse(get(filled_request(self._declared, {}, self._zone)))
 
     def _parse(self, body: bytes) -> Page:
         import feedparser
@@ -35,7 +37,7 @@ class Feed(Wire):
             raise SourceError("the answer is not an RSS or Atom feed")
         if feed.bozo and not _CLOSING_TAG.search(body):  # feedparser forgives this, and keeps half a story
             raise SourceError("the feed is cut off")
-        publisher = self._name or _text(feed.feed.get("title_detail")) or self.id
+        publisher = self._declared.name or _text(feed.feed.get("title_detail")) or self.id
         return Page([self._item(dict(entry), publisher) for entry in feed.entries])
 
     def _item(self, entry: dict[str, Any], publisher: str) -> Item:

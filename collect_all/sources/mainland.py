@@ -2,6 +2,9 @@
 
 from decimal import Decimal
 
+SHARES_IN_A_LOT = 100
+WAN = 10_000  # 万, in which turnovers are given
+
 
 def is_index(symbol: str) -> bool:
     return symbol.startswith(("sh000", "sz399", "bj899"))

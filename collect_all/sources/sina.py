@@ -22,8 +22,9 @@ from collect_all.sources.contract import (
     listed,
     load_json,
     number,
+    optional_number,
 )
-from collect_all.sources.mainland import daily_limit, is_index, usual_decimals, usual_unit
+from collect_all.sources.mainland import SHARES_IN_A_LOT, daily_limit, is_index, usual_decimals, usual_unit
 
 REFERER = {"Referer": "https://finance.sina.com.cn"}
 _URL = "https://money.finance.sina.com.cn/quotes_service/api/json_v2.php/CN_MarketData.getKLineData"
@@ -59,11 +60,17 @@ class Sina(PriceSource):
         for day, reference in _references(symbol, bodies[1:]).items():
             if day in bars:
                 bars[day] = replace(bars[day], reference=reference)
-        return Series(bars, decimals, usual_unit(symbol), shows_ex_rights=is_index(symbol))
+        return Series(bars, decimals, usual_unit(symbol), shows_ex_rights=is_index(symbol), volume_unit="lots")
 
 
 def _bar(row: dict[str, str]) -> Bar:
-    return Bar(date.fromisoformat(row["day"]), number(row["close"]), low=number(row["low"]), high=number(row["high"]))
+    return Bar(
+        date.fromisoformat(row["day"]),
+        number(row["close"]),
+        low=number(row["low"]),
+        high=number(row["high"]),
+        volume=optional_number(row.get("volume"), Decimal(1) / SHARES_IN_A_LOT),
+    )
 
 
 def _references(symbol: str, quotes: Sequence[bytes]) -> dict[date, Decimal]:

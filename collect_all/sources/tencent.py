@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from collect_all.facts.prices import Bar, Series
@@ -18,9 +19,10 @@ from collect_all.sources.contract import (
     listed,
     load_json,
     number,
+    optional_number,
     require_success,
 )
-from collect_all.sources.mainland import is_index, usual_decimals, usual_unit
+from collect_all.sources.mainland import SHARES_IN_A_LOT, WAN, is_index, usual_decimals, usual_unit
 from collect_all.sources.moments import from_beijing_time
 
 _URL = "https://proxy.finance.qq.com/ifzqgtimg/appstock/app/newfqkline/get"
@@ -46,13 +48,17 @@ class Tencent(PriceSource):
         rows, quote = listed(data["day"] if "day" in data else data["qfqday"]), quotes.get(symbol)
         if not rows and not quote:
             raise SourceError(f"it does not know the symbol {symbol}")
-        bars = {bar.date: bar for bar in map(_bar, rows)}
+        bars = {bar.date: bar for bar in (_bar(row, symbol) for row in rows)}
         if quote and not is_index(symbol) and (quoted := _quote_date(quote)) in bars:
             bars[quoted] = replace(bars[quoted], reference=number(quote[_QUOTE_PREVIOUS_CLOSE]) or None)
+        unit = _unit(f"us{quote[_QUOTE_CODE]}" if quote and symbol.startswith("us") else symbol)
+        abroad = symbol.startswith(("hk", "us"))
         return Series(
             bars,
             decimals=decimals_needed([bar.close for bar in bars.values()], usual_decimals(symbol)),
-            unit=_unit(f"us{quote[_QUOTE_CODE]}" if quote and symbol.startswith("us") else symbol),
+            unit=unit,
+            volume_unit="shares" if abroad else "lots",
+            lot_size=None if unit == "points" else 1 if abroad else SHARES_IN_A_LOT,
             served_at=from_beijing_time(quotes.get("market", [""])[0].partition("|")[0]),
         )
 
@@ -61,7 +67,8 @@ def _spelled(symbol: str) -> str:
     return symbol[:2].lower() + symbol[2:].upper()
 
 
-def _bar(row: list[Any]) -> Bar:
+def _bar(row: list[Any], symbol: str) -> Bar:
+    volume, _, _, amount = [*row[5:9], None, None, None, None][:4]
     action = row[6] if len(row) > 6 and isinstance(row[6], dict) else {}
     # Hong Kong rows also list buy-backs there, which do not move the reference price.
     buyback_only = bool(action.get("HGcontent")) and not action.get("FHcontent")
@@ -71,6 +78,10 @@ def _bar(row: list[Any]) -> Bar:
         high=number(row[3]),
         low=number(row[4]),
         ex_rights=any(action.values()) and not buyback_only,
+        # The STAR market alone counts shares, where the rest of the mainland counts lots.
+        volume=optional_number(volume, Decimal(1) / SHARES_IN_A_LOT if symbol.startswith("sh68") else 1),
+        # Hong Kong's amount is in a unit that no recording shows.
+        amount=None if symbol.startswith("hk") else optional_number(amount, 1 if symbol.startswith("us") else WAN),
     )
 
 

@@ -19,6 +19,7 @@ from collect_all.sources.contract import (
     address,
     load_json,
     number,
+    optional_number,
 )
 
 _ROUND_THE_CLOCK = ("CURRENCY", "FUTURE", "CRYPTOCURRENCY")
@@ -59,6 +60,7 @@ class Yahoo(PriceSource):
             decimals,
             unit="points" if kind == "INDEX" else meta.get("currency") or "",
             day_ends=(zone, timedelta(days=1)) if kind in _ROUND_THE_CLOCK else None,
+            volume_unit="lots" if kind == "FUTURE" else "shares",
         )
 
 
@@ -77,7 +79,8 @@ def _bars(result: dict[str, Any], zone: ZoneInfo, decimals: int) -> dict[date, B
         day = datetime.fromtimestamp(stamp, zone).date()
         # A date can come twice. The first row is the session's bar; the second is a live tick.
         if (close := price("close", index)) is not None and day not in bars:
-            bars[day] = Bar(day, close, low=price("low", index), high=price("high", index))
+            volume = optional_number(columns["volume"][index]) if "volume" in columns else None
+            bars[day] = Bar(day, close, low=price("low", index), high=price("high", index), volume=volume or None)
     return bars
 
 

@@ -39,6 +39,7 @@ class Case:
     checkpoints: dict[str, Checkpoint]  # by batch; one that cannot be read is absent, and already reported
     document: Document
     pairing: Pairing
+    house: Document | None = None  # the archived template
 
     @cached_property
     def items(self) -> list[Item]:

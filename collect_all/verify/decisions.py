@@ -35,6 +35,18 @@ def verify_approvals(case: Case, verdict: Verdict) -> None:
     ]
 
 
+def verify_fallbacks(case: Case, verdict: Verdict) -> None:
+    notes = [found.text for block, found in case.pairing.paragraphs() if found and block.role == "note"]
+    for batch in (batch for batch in case.day.desk.prices if batch.id in case.checkpoints):
+        for price in case.checkpoints[batch.id].prices:
+            instrument = batch.instrument(price.symbol)
+            told = [collapsed(instrument.name), collapsed(case.day.source_name(price.source))]
+            disclosed = price.source == instrument.fallback and any(all(w in note for w in told) for note in notes)
+            if price.source != instrument.source and not disclosed:
+                message = f"The file does not disclose that {instrument.name} comes from {price.source}."
+                verdict.add("undisclosed", message, batch.id, price.symbol)
+
+
 def verify_notes(case: Case, verdict: Verdict) -> None:
     name = case.edition.notes_object
     try:

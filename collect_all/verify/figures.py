@@ -13,7 +13,8 @@ from collect_all.facts.prices import Quote, rounded
 from collect_all.facts.references import COLUMN_OF
 from collect_all.verify.content import collapsed
 
-FIGURE_COLUMNS = ("close", "change", "percent", "5d", "1m")
+FIGURE_COLUMNS = ("close", "change", "percent", "5d", "1m", "volume", "open_interest")
+_COUNTS = ("volume", "open_interest")
 _CELL = re.compile(r"([+-]?[0-9]{1,15}(?:\.[0-9]{1,8})?)(%?)(\*?)")
 _NUMBER = re.compile(r"([+-]?)(\d+(?:\.\d+)?)(%?)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -42,6 +43,11 @@ def row_faults(cells: Mapping[str, str], quote: Quote) -> Iterator[str]:
     for column, figure in quote.figures().items():
         if column not in cells:
             continue
+        if column in _COUNTS:
+            # A volume that did not fit its turnover was left out, and may be mended by now.
+            if (digits := re.findall(r"[\d.,+-]*\d[\d.,]*", cells[column])) not in ([], [str(figure)]):
+                yield f"its {column} cell says {' '.join(digits)}, and {quote.source} gives {figure or 'no figure'}"
+            continue
         period = periods.get(column)
         marks = ("" if column in ("close", "change") else "%", "*" if period and period.ex_rights else "")
         if figure is None:
@@ -65,6 +71,9 @@ def label_faults(cells: Mapping[str, str], instrument: Instrument, quote: Quote,
     own_unit = collapsed(instrument.unit or "")
     if unit is not None and (unit != own_unit if own_unit else mislabelled(say, "unit", quote.unit, unit)):
         yield f"its unit is “{excerpt(unit)}”, and the price is in {own_unit or quote.unit}"
+    for column, counted_in in (("volume", quote.volume_unit), ("open_interest", "lots")):
+        if mislabelled(say, "volume_unit", counted_in, cells.get(column, "").partition(" ")[2]):
+            yield f"its {column} cell says “{excerpt(cells[column])}”, and the count is in {counted_in}"
     if basis is not None and quote.base is not None:
         dates = [quote.base_date.isoformat()] if quote.base_date else []
         if _ISO_DATE.findall(basis) != dates or mislabelled(say, "basis", quote.basis, basis):

@@ -1,19 +1,14 @@
 """A .docx as a bounded archive of XML parts. The file may come from anyone."""
 
 import posixpath
-import zlib
 from dataclasses import dataclass
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from lxml import etree
 
+from collect_all.base.archives import unpacked
 from collect_all.base.errors import Refused
 
-MAX_FILE_BYTES = 20_000_000
-MAX_UNPACKED_BYTES = 50_000_000
 MAX_XML_BYTES = 8_000_000  # a parsed tree takes many times the room of its text
-MAX_PARTS = 1000
 
 Element = etree._Element
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -34,20 +29,10 @@ class Relation:
 
 class Package:
     def __init__(self, data: bytes) -> None:
-        _within(len(data), MAX_FILE_BYTES, "bytes")
         try:
-            with ZipFile(BytesIO(data)) as archive:
-                parts = archive.infolist()
-                _within(len(parts), MAX_PARTS, "parts")
-                _within(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "bytes when unpacked")
-                if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in parts):
-                    raise Unreadable("it is packed in a way that Word does not use")
-                # A sized read unpacks no more than the size declared, which was checked above.
-                self._parts = {part.filename.lower(): archive.open(part).read(part.file_size) for part in parts}
-        except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
-            raise Unreadable("it is not a .docx, or it is damaged") from None
-        if len(self._parts) < len(parts):
-            raise Unreadable("two of its parts have one name, so programs may differ on what it says")
+            self._parts = unpacked(data)
+        except ValueError as error:
+            raise Unreadable(str(error)) from None
         self._parsed_bytes = 0
 
     def get(self, name: str) -> bytes | None:
@@ -57,7 +42,8 @@ class Package:
         if (data := self.get(name)) is None:
             raise Unreadable(f"its part {name} is missing")
         self._parsed_bytes += len(data)
-        _within(self._parsed_bytes, MAX_XML_BYTES, "bytes of XML")
+        if self._parsed_bytes > MAX_XML_BYTES:
+            raise Unreadable(f"it has {self._parsed_bytes:,} bytes of XML, and the limit is {MAX_XML_BYTES:,}")
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         try:
             root = etree.fromstring(data, parser)
@@ -81,8 +67,3 @@ class Package:
 
     def related(self, kind: str, name: str = "") -> list[str]:
         return sorted({each.target for each in self.relations(name).values() if each.kind == kind})
-
-
-def _within(amount: int, limit: int, what: str) -> None:
-    if amount > limit:
-        raise Unreadable(f"it has {amount:,} {what}, and the limit is {limit:,}")

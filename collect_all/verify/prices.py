@@ -102,7 +102,9 @@ def _verify_presence(each: _Printed, verdict: Verdict) -> None:
     instrument = each.instrument
     if len(each.rows) != 1:
         each.report(verdict, "price_mismatch", f"the table has {len(each.rows) or 'no'} rows under this name")
-    if any(row.get("symbol", instrument.symbol) != instrument.symbol for row in each.rows):
+    contract = each.recorded.contract if isinstance(each.recorded, Quote) and each.has_figures else None
+    symbol = contract or instrument.symbol
+    if any(row.get("symbol", symbol) != symbol for row in each.rows):
         each.report(verdict, "price_mismatch", "its row gives another symbol")
     if not isinstance(each.recorded, Quote):
         if each.has_figures:
@@ -122,7 +124,9 @@ def _compare(each: _Printed, recorded: Quote, fresh: Price, verdict: Verdict) ->
             verdict.recollect.add(each.batch)
     elif _cannot_be_asked(fresh):
         each.report(verdict, fresh.reason, f"it could not be checked again, because {fresh.detail}")
-        if not each.instrument.required:
+        if each.instrument.fallback and not recorded.instead_of:
+            verdict.recollect.add(each.batch)
+        elif not each.instrument.required:
             verdict.unverifiable.add((each.batch, fresh.symbol))
         faults = list(each.faults(recorded))
     else:

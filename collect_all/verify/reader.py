@@ -129,8 +129,8 @@ class _Part:
             for cell in self._within(row, "tc"):
                 blocks = self.blocks(cell)
                 nested |= any(isinstance(block, Grid) for block in blocks)
-                if any(isinstance(block, Picture) for block in blocks):
-                    self._aside("a picture in a table", "")
+                for picture in (block for block in blocks if isinstance(block, Picture)):
+                    self._aside("a picture in a table", (picture.digest or "")[:12])
                 links = tuple(link for block in blocks if isinstance(block, Text) for link in block.links)
                 cells.append(Text(collapsed(text_of(blocks)), links))
             rows.append(tuple(cells))

@@ -17,7 +17,7 @@ def ask_again(case: Case, quotes: dict[Key, Quote], verdict: Verdict) -> dict[Ke
         return {}
     window = next(iter(case.checkpoints.values())).window
     with Fetcher(case.day, window, "verify") as fetcher:
-        verdict.readings = fetcher.ask(dict.fromkeys((quote.source, quote.symbol) for quote in quotes.values()))
+        verdict.readings = fetcher.ask(dict.fromkeys(quote.question for quote in quotes.values()))
     fresh = fetcher.archive.answers(verdict.readings)
     prices: dict[Key, Price] = {}
     for batch in case.day.desk.prices:
@@ -30,7 +30,7 @@ def ask_again(case: Case, quotes: dict[Key, Quote], verdict: Verdict) -> dict[Ke
             verdict.add_damage(error, batch.id)
             continue
         for quote in asked:
-            instrument, question = batch.instrument(quote.symbol), (quote.source, quote.symbol)
+            instrument, question = batch.instrument(quote.symbol), quote.question
             answer = fresh[question]
             if answer.series and question in archived and (before := archived[question].series):
                 answer = replace(answer, series=_with_lapsed_marks(answer.series, before, quote))

@@ -6,6 +6,7 @@ from collect_all.base.text import excerpt
 from collect_all.facts.edition import Table
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import PAGE_NUMBER, Found, Grid, Picture, Text, collapsed, text_of
+from collect_all.verify.house import house_asides
 from collect_all.verify.pairing import as_grid, as_text, wording_of
 
 HEADINGS = ("title", "heading1", "heading2")
@@ -33,6 +34,8 @@ def verify_body(case: Case, verdict: Verdict) -> None:
 
 def verify_margins(case: Case, verdict: Verdict) -> None:
     for kind, text in (("header", case.edition.header), ("footer", case.edition.footer)):
+        if case.house and not text:
+            continue
         wanted = collapsed(text)
         for blocks in case.document.margins[kind]:
             for block in blocks:
@@ -47,7 +50,8 @@ def verify_margins(case: Case, verdict: Verdict) -> None:
 
 
 def verify_nothing_aside(case: Case, verdict: Verdict) -> None:
-    for aside in case.document.asides:
+    decoration = house_asides(case)
+    for aside in (aside for aside in case.document.asides if aside not in decoration):
         quoted = f": “{excerpt(aside.text)}”" if aside.text else ""
         verdict.add("unaccounted_text", f"The file holds {aside.place}{quoted}.")
 

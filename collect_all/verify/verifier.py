@@ -12,7 +12,7 @@ from collect_all.facts.edition import Edition
 from collect_all.store.approvals import in_force
 from collect_all.store.events import Composed
 from collect_all.store.objects import DamagedObject
-from collect_all.verify import decisions, layout, prices, prose, stories, text
+from collect_all.verify import decisions, house, layout, prices, prose, stories, text
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import Document, Text, text_of
 from collect_all.verify.package import Unreadable
@@ -25,6 +25,7 @@ __all__ = ["Verdict", "report_date", "verify"]
 CHECKLIST = (
     prices.verify_prices,
     decisions.verify_approvals,
+    decisions.verify_fallbacks,
     decisions.verify_notes,
     stories.verify_stories,
     stories.verify_no_story_lost,
@@ -36,6 +37,7 @@ CHECKLIST = (
     layout.verify_words,
     text.verify_body,
     text.verify_margins,
+    house.verify_house_frame,
     text.verify_nothing_aside,
 )
 _DATE = re.compile(r"(\d{4})\s*[-年]\s*(\d{1,2})\s*[-月]\s*(\d{1,2})")
@@ -85,7 +87,8 @@ def _open_case(day: Day, document: Document, verdict: Verdict) -> Case:
             checkpoints[batch.id] = Checkpoint.from_bytes(day.store.objects.get(name))
         except DamagedObject as error:
             verdict.add_damage(error, batch.id)
-    return Case(day, edition, checkpoints, document, pair_up(edition.blocks, document.body))
+    template = read(day.store.objects.get(edition.template_object)) if edition.template_object else None
+    return Case(day, edition, checkpoints, document, pair_up(edition.blocks, document.body), template)
 
 
 def _find_edition(day: Day, document: Document, verdict: Verdict) -> tuple[str, str]:

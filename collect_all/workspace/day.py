@@ -60,6 +60,10 @@ class Day:
     def notes_file(self) -> Path:
         return self.workspace.root / "notes" / f"{self.date}.toml"
 
+    @property
+    def template_file(self) -> Path | None:
+        return self.workspace.root / self.desk.report.template if self.desk.report.template else None
+
     def voucher_of(self, source: str) -> str | None:
         return next((each.by for each in self.approvals if each.vouched_source == source), None)
 
@@ -102,6 +106,7 @@ class Day:
         """The settings that shape the report, without credentials."""
         desk = self.desk.model_dump(mode="json", exclude={"http", "agent", "writer"}, exclude_defaults=True)
         for source in desk.setdefault("sources", {}).values():
+            source.pop("headers", None)
             if "url" in source:
                 source["url"] = public_url(source["url"])
         return desk

@@ -12,7 +12,7 @@ from collect_all.desk.model import Batch, Desk, Instrument, NewsBatch
 from collect_all.desk.rules import Rules, load_rules
 from collect_all.desk.settings import mistakes, read_toml, validated
 from collect_all.desk.wording import Wording, load_wording
-from collect_all.gates.prices import questions
+from collect_all.gates.prices import fallback_question, questions
 from collect_all.gates.urls import is_open_suffix, plain_host
 from collect_all.sources.article import ARTICLE
 from collect_all.sources.calendars import known_markets
@@ -122,7 +122,7 @@ def _domain_problems(domains: list[str]) -> Iterator[str]:
 
 
 def instrument_problems(instrument: Instrument, sources: Sources) -> Iterator[str]:
-    for source_id, symbol in questions(instrument):
+    for source_id, symbol in filter(None, [*questions(instrument), fallback_question(instrument)]):
         if source_id not in sources.prices:
             what = "gives news, not prices" if source_id in sources.news else "is an unknown source"
             yield f"'{source_id}' {what}. {nearest(source_id, sources.prices)}"

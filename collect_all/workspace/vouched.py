@@ -1,18 +1,18 @@
 """A file that a person vouches for, as a source for one day. So it meets every rule that an answer meets."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from functools import partial
 from urllib.parse import urlsplit
 
 from collect_all.base.text import fold
-from collect_all.desk.fields import parse_date
 from collect_all.desk.model import Desk
 from collect_all.facts.approval import Approval
 from collect_all.facts.news import Item, Window
-from collect_all.facts.prices import Bar, Basis, Series
-from collect_all.gates.raw_file import Row, Unreadable, field, parse_rows
+from collect_all.facts.prices import Basis, Series
+from collect_all.gates.raw_file import Unreadable, field, parse_rows
 from collect_all.sources.contract import (
     DateSpan,
     Get,
@@ -23,12 +23,26 @@ from collect_all.sources.contract import (
     SourceError,
     Wire,
     decimals_needed,
-    number,
 )
 from collect_all.sources.items import make_item
 from collect_all.sources.moments import from_written_date
 from collect_all.sources.registry import BUILT_IN
+from collect_all.sources.sheets.prices import DATE_HEADINGS, bars_of, rows_by_symbol
+from collect_all.sources.sheets.table import Columns, Row, read_table
 from collect_all.store.objects import Objects
+
+_KEYS = ("title", "content", "date", "url", "publisher", "symbol", "close", "low", "high", "settlement")
+_NEWS_COLUMNS = Columns(
+    {
+        "title": ("title", "标题", "headline"),
+        "content": ("content", "正文", "内容", "摘要", "text", "body"),
+        "date": (*DATE_HEADINGS, "发布时间", "time", "published"),
+        "url": ("url", "链接", "网址", "原文链接", "link"),
+        "publisher": ("publisher", "来源", "媒体", "source"),
+    },
+    needed=("title", "content", "date", "url"),
+)
+_USUAL_DECIMALS = {"settlement": 0, "fixing": 4}
 
 
 def vouched_source(approval: Approval, objects: Objects, desk: Desk) -> Source:
@@ -40,11 +54,15 @@ def vouched_source(approval: Approval, objects: Objects, desk: Desk) -> Source:
     return VouchedPrices(approval.vouched_source, request, by_symbol)
 
 
-def vouched_rows(body: bytes) -> list[Row]:
+def _json_rows(body: bytes) -> list[Row] | None:
+    """A raw file's rows; None for a spreadsheet."""
+    if not re.match(rb"[\s\xef\xbb\xbf\xff\xfe\0]*(\[[\s\0]*[{\]]|\{)", body):
+        return None
     try:
-        return parse_rows(body)
+        rows = parse_rows(body)
     except Unreadable as error:
         raise SourceError(str(error)) from None
+    return [Row(f"item {n}", {key: field(row, key) for key in _KEYS}) for n, row in enumerate(rows, 1)]
 
 
 class VouchedPrices(PriceSource):
@@ -58,10 +76,12 @@ class VouchedPrices(PriceSource):
         get(self._request)
 
     def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
-        bars = [_bar(row) for row in vouched_rows(bodies[0]) if fold(field(row, "symbol")) == fold(symbol)]
-        decimals = decimals_needed([bar.close for bar in bars], 2)
+        if (rows := _json_rows(bodies[0])) is None:
+            rows = [row for own in rows_by_symbol(bodies[0]).values() for row in own]
+        bars = bars_of([row for row in rows if _is_symbol(row.cells["symbol"], symbol)])
         basis = self._bases.get(symbol, "close")
-        return Series({bar.date: bar for bar in bars}, decimals, basis=basis, shows_ex_rights=basis != "close")
+        decimals = decimals_needed([bar.close for bar in bars.values()], _USUAL_DECIMALS.get(basis, 2))
+        return Series(bars, decimals, basis=basis, shows_ex_rights=basis != "close")
 
 
 class VouchedNews(Wire):
@@ -74,28 +94,26 @@ class VouchedNews(Wire):
         yield self.parse(get(self._request))
 
     def _parse(self, body: bytes) -> Page:
-        return Page([self._item(row) for row in vouched_rows(body)])
+        rows = _json_rows(body)
+        return Page([self._item(row) for row in (read_table(body, _NEWS_COLUMNS) if rows is None else rows)])
 
     def _item(self, row: Row) -> Item:
-        url, written = field(row, "url"), field(row, "date")
+        if row.split:
+            raise row.fault("it has more cells than the header. Put text that holds a comma in quotes")
+        url, written, title = row.cells["url"], row.cells["date"], row.cells["title"]
         return make_item(
             self.id,
-            hashlib.sha256(f"{url} {field(row, 'title')}".encode(errors="replace")).hexdigest()[:12],
-            title=field(row, "title"),
-            content=field(row, "content"),
+            hashlib.sha256(f"{url} {title}".encode(errors="replace")).hexdigest()[:12],
+            title=title,
+            content=row.cells["content"],
             published=from_written_date(written, self._zone),
             url=url,
-            publisher=field(row, "publisher") or urlsplit(url).hostname or "",
+            publisher=row.cells.get("publisher") or urlsplit(url).hostname or "",
             timed=":" in written,
         )
 
 
-def _bar(row: Row) -> Bar:
-    others = {key: number(row[key]) for key in ("low", "high", "settlement") if field(row, key)}
-    return Bar(
-        parse_date(field(row, "date")),
-        number(row["close"]),
-        others.get("low"),
-        others.get("high"),
-        others.get("settlement"),
-    )
+def _is_symbol(written: str, symbol: str) -> bool:
+    """A terminal writes sz300750 as 300750.SZ, and LC2701 as LC2701.GFE."""
+    code, _, exchange = fold(written).rpartition(".")
+    return fold(symbol) in (fold(written), exchange + code) or (fold(symbol) == code and not code.isdecimal())

@@ -12,7 +12,7 @@ from collect_all.sources.registry import BUILT_IN
 from sources.helpers import SOURCES
 
 WINDOW = Window(start=datetime(2026, 8, 19, tzinfo=UTC), cutoff=datetime(2026, 8, 20, tzinfo=UTC))
-SPAN = DateSpan(date(2026, 7, 5), date(2026, 8, 19), date(2026, 8, 19))
+SPAN = DateSpan(date(2026, 7, 5), date(2026, 8, 19), date(2026, 8, 19), date(2026, 8, 19))
 GOOD = {
     "cls": '{"errno":0,"data":{"roll_data":[{"id":1,"content":"text","ctime":1787100000}]}}',
     "eastmoney-flash": '{"code":"1","data":{"fastNewsList":[{"code":"1","summary":"text"}]}}',
@@ -23,6 +23,14 @@ GOOD = {
     "tencent": '{"code":0,"data":{"sz300750":{"day":[["2026-08-19","9","10","11","8","1"]]}}}',
     "sina": '[{"day":"2026-08-19","high":"11","low":"8","close":"10"}]',
     "sina-futures": 'var _=([{"d":"2026-08-19","h":"11","l":"8","c":"10","s":"9"}])',
+    "wallstreetcn": '{"code":20000,"data":{"items":[{"id":1,"content_text":"text"}]}}',
+    "eastmoney": '{"rc":0,"data":{"code":"600519","market":1,"decimal":2,'
+    '"klines":["2026-08-19,9,10,11,8,1,1000,0,0,1"]}}',
+    "gfex": '{"code":"0","param":{"trade_date":["20260819"]},"data":[{"varietyOrder":"lc","delivMonth":"2701",'
+    '"close":10,"low":8,"high":11,"clearPrice":9,"lastClear":9,"volumn":1}]}',
+    "shfe": '{"o_code":"0000","report_date":"20260819","o_curinstrument":[{"PRODUCTID":"cu_f ","DELIVERYMONTH":"2611",'
+    '"CLOSEPRICE":10,"LOWESTPRICE":8,"HIGHESTPRICE":11,"SETTLEMENTPRICE":9,"PRESETTLEMENTPRICE":9,"VOLUME":1}]}',
+    "sge": '{"time":[["2026-08-19",9,10,8,11]]}',
     "cfets": '{"head":{"rep_code":"200"},"data":{"searchlist":["USD/CNY"]},'
     '"records":[{"date":"2026-08-19","values":["10"]}]}',
     "yahoo": '{"chart":{"result":[{"meta":{"symbol":"TSLA","exchangeTimezoneName":"America/New_York"},'
@@ -95,6 +103,10 @@ def test_a_web_page_in_place_of_data_is_a_block(source):
         ("ths", '"200"', '"10012"'),
         ("tencent", '"code":0', '"code":10012'),
         ("cfets", '"200"', '"10012"'),
+        ("wallstreetcn", "20000", "10012"),
+        ("eastmoney", '"rc":0', '"rc":10012'),
+        ("gfex", '"code":"0"', '"code":"10012"'),
+        ("shfe", '"0000"', '"10012"'),
     ],
 )
 def test_an_error_code_outweighs_the_rows_beside_it(source, success, error):

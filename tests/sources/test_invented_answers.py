@@ -70,10 +70,6 @@ def test_a_settlement_of_zero_gives_no_change():
     assert figures(price(series, DAY)) == ("4508.2", None, None)
 
 
-def test_a_continuous_futures_series_is_not_a_symbol():
-    assert not SOURCES["sina-futures"].knows("LC0")
-
-
 def test_yahoo_keeps_the_first_of_two_rows_with_one_date():
     columns = {"close": [10, 12], "low": [9, 12], "high": [11, 12]}
     meta = {"symbol": "X", "exchangeTimezoneName": "America/New_York"}

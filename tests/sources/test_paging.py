@@ -15,7 +15,7 @@ from sources.helpers import SOURCES, figures, price
 
 START = datetime(2026, 8, 19, tzinfo=BEIJING)
 WINDOW = Window(start=START, cutoff=START + timedelta(days=1, seconds=-1))
-SPAN = DateSpan(date(2026, 7, 5), date(2026, 8, 21), date(2026, 8, 21))
+SPAN = DateSpan(date(2026, 7, 5), date(2026, 8, 21), date(2026, 8, 21), date(2026, 8, 21))
 
 
 @pytest.fixture(scope="module")

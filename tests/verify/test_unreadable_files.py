@@ -3,6 +3,7 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
+from collect_all.base import archives
 from collect_all.verify import package
 from collect_all.verify.verifier import report_date, verify
 
@@ -20,8 +21,8 @@ def repacked(data, changes, method=ZIP_DEFLATED):
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda data: b"", "not a .docx"),
-        (lambda data: data[: len(data) // 2], "not a .docx"),
+        (lambda data: b"", "another format"),
+        (lambda data: data[: len(data) // 2], "another format"),
         (lambda data: data[:200] + bytes(50) + data[250:], "damaged"),
         (lambda data: repacked(data, {"_rels/.rels": None}), "no Word document"),
         (lambda data: repacked(data, {MAIN: None}), "is missing"),
@@ -29,10 +30,10 @@ def repacked(data, changes, method=ZIP_DEFLATED):
         (lambda data: repacked(data, {MAIN: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}), "document type"),
         (lambda data: repacked(data, {MAIN.upper(): "<a/>"}), "one name"),
         (lambda data: repacked(data, {}, ZIP_BZIP2), "packed in a way"),
-        (lambda data: bytes(package.MAX_FILE_BYTES + 1), "limit is 20,000,000"),
-        (lambda data: repacked(data, {"big": bytes(package.MAX_UNPACKED_BYTES)}), "when unpacked"),
+        (lambda data: bytes(archives.MAX_FILE_BYTES + 1), "limit is 20,000,000"),
+        (lambda data: repacked(data, {"big": bytes(archives.MAX_UNPACKED_BYTES)}), "when unpacked"),
         (lambda data: repacked(data, {MAIN: bytes(package.MAX_XML_BYTES)}), "of XML"),
-        (lambda data: repacked(data, dict.fromkeys(map(str, range(package.MAX_PARTS)), "")), "parts, and the limit"),
+        (lambda data: repacked(data, dict.fromkeys(map(str, range(archives.MAX_PARTS)), "")), "parts, and the limit"),
     ],
 )
 def test_a_file_that_cannot_be_read_gives_one_finding(first_bench, spoil, words):

@@ -1,0 +1,88 @@
+"""One question to each source that the desk uses."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+
+from collect_all.base import clock
+from collect_all.doctor.check import Check
+from collect_all.facts.news import Window
+from collect_all.gates.prices import fallback_question, questions
+from collect_all.gates.sessions import HISTORY
+from collect_all.gates.urls import is_trusted, plain_host
+from collect_all.sources.contract import Blocked, DateSpan, Get, PriceSource, Request, Search, Source, SourceError, Wire
+from collect_all.sources.http import Client, Exchange
+from collect_all.workspace.day import Day
+
+_STALE = timedelta(days=14)  # longer than the longest holiday
+_REPORT_IT = "If it lasts, `collect_all doctor --bundle` saves the answer for a bug report."
+
+
+def source_checks(day: Day) -> list[Check]:
+    asked: dict[str, str] = {}  # a symbol or a keyword, by source
+    for each in (each for batch in day.desk.prices for each in batch.instruments):
+        asked = dict(filter(None, [*questions(each), fallback_question(each)])) | asked
+    for news in day.desk.news:
+        asked = dict.fromkeys(news.sources, news.keywords[0]) | asked
+    every: dict[str, Source] = {**day.sources.news, **day.sources.prices}
+    with closing(Client(day.desk.http)) as client, ThreadPoolExecutor() as threads:
+        return list(threads.map(lambda name: _check(day, client, every[name], asked[name]), sorted(asked)))
+
+
+def _check(day: Day, client: Client, source: Source, question: str) -> Check:
+    subject = f"source {source.id}"
+    if unset := [name for name in source.key_variables if not os.environ.get(name, "").strip()]:
+        return Check(subject, "fail", "it has no key", f"Set the environment variable {', '.join(unset)}.")
+    exchanges: list[Exchange] = []
+    bodies: list[bytes] = []
+
+    def get(request: Request) -> bytes:
+        bodies.append(request.read() if request.read else client.get(request, exchanges.append))
+        return bodies[-1]
+
+    try:
+        if isinstance(source, PriceSource):
+            source.fetch(get, question, DateSpan(day.date - HISTORY, day.date, day.date, day.date, history=False))
+            return _judge_prices(day, source, question, bodies)
+        return _judge_news(day, source, question, get)
+    except SourceError as error:
+        return Check(subject, "fail", str(error), _remedy(day, source, error, exchanges), exchanges)
+
+
+def _judge_prices(day: Day, source: PriceSource, symbol: str, bodies: list[bytes]) -> Check:
+    subject, bars = f"source {source.id}", source.parse(symbol, bodies).bars
+    if not bars or max(bars) < day.date - _STALE:
+        since = f"since {max(bars)}" if bars else f"in the last {HISTORY.days} days"
+        return Check(subject, "warn", f"it has no row for {symbol} {since}", "Check that the symbol still trades.")
+    return Check(subject, "ok", f"{symbol} stood at {bars[max(bars)].close.normalize():f} on {max(bars)}")
+
+
+def _judge_news(day: Day, source: Source, keyword: str, get: Get) -> Check:
+    subject, now = f"source {source.id}", clock.now()
+    window = Window(start=now - timedelta(days=1), cutoff=now)
+    if isinstance(source, Search):
+        items = next(source.pages(get, keyword, window)).items
+    else:
+        items = next(source.pages(get, window)).items if isinstance(source, Wire) else []
+    if not (times := [item.published for item in items if item.published]):
+        return Check(subject, "warn", f"it lists {len(items)} items, and none with a date", _REPORT_IT)
+    if not any(is_trusted(item.url, day.rules.news.trusted_domains) for item in items):
+        remedy = f"Add {plain_host(items[0].url)} to [report] trusted_domains."
+        return Check(subject, "warn", "none of its links is trusted, so every story would be dropped", remedy)
+    detail = f"{len(items)} items, the newest of {max(times).astimezone(day.desk.zone):%Y-%m-%d %H:%M}"
+    if max(times) < now - _STALE:
+        return Check(subject, "warn", detail, "It may have stopped: look for a new address.")
+    return Check(subject, "ok", detail)
+
+
+def _remedy(day: Day, source: Source, error: SourceError, exchanges: list[Exchange]) -> str:
+    if not exchanges:
+        return "Mend the file."
+    if isinstance(error, Blocked):
+        return f"Wait some hours, raise [http] min_interval_s, or use another source. {_REPORT_IT}"
+    if exchanges[-1].status is None:
+        return "Check the network, the proxy and [http] gateway."
+    if source.id in day.desk.sources:
+        return f"Check its key, and [sources.{source.id}] against the vendor's manual."
+    return f"Check the symbol, or try later. {_REPORT_IT}"

@@ -1,0 +1,167 @@
+"""A vendor's JSON API, as desk.toml describes it."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from itertools import count, islice
+from typing import Any
+from urllib.parse import urlsplit
+
+from collect_all.base.text import excerpt, fold
+from collect_all.desk.sources import DeclaredSource
+from collect_all.facts.news import Item, Window
+from collect_all.facts.prices import Bar, Series
+from collect_all.sources.contract import (
+    DateSpan,
+    Get,
+    NewsSource,
+    Page,
+    PriceSource,
+    Search,
+    SourceError,
+    Wire,
+    decimals_needed,
+    expected_shape,
+    listed,
+    load_json,
+    optional_number,
+)
+from collect_all.sources.items import html_to_text, make_item
+from collect_all.sources.moments import from_written_date
+from collect_all.sources.request_template import filled_request
+
+_MOST_PRICE_PAGES = 50
+_PRICE_FIGURES = ("low", "high", "settlement", "reference", "volume", "amount", "open_interest")
+_MARKUP = re.compile(r"</[a-z]+\d?>|<br\s*/?>")
+
+
+@dataclass(frozen=True)
+class _Listing:
+    rows: list[dict[str, Any]]  # by our names for the fields
+    cursor: str
+    more: bool
+
+
+class _Vendor:
+    def __init__(self, source_id: str, declared: DeclaredSource, zone: tzinfo) -> None:
+        """`zone` is that of times which name none."""
+        self.id, self._declared, self._zone = source_id, declared, zone
+        self.key_variables: Sequence[str] = sorted(declared.variables)
+
+    def _bodies(self, get: Get, values: Mapping[str, object]) -> Iterator[bytes]:
+        paging: dict[str, Any] = {"cursor": "", "offset": 0}
+        for page in count(self._declared.first_page):
+            body = get(filled_request(self._declared, {**values, **paging, "page": page}, self._zone))
+            yield body
+            with expected_shape():
+                listing = self._listing(body)
+            if not listing.more:
+                return
+            paging = {"cursor": listing.cursor, "offset": paging["offset"] + len(listing.rows)}
+
+    def _listing(self, body: bytes) -> _Listing:
+        from jmespath import search
+
+        declared, answer = self._declared, load_json(body)
+        if declared.success and not search(declared.success, answer):
+            said = search(declared.error, answer) if declared.error else body.decode(errors="replace")
+            raise SourceError(f"it answered with an error: {excerpt(str(said), 200)}")
+        found = listed(search(declared.items or "@", answer))
+        rows = [{name: search(path, row) for name, path in declared.fields.items()} for row in found]
+        # A renamed field must not pass for a day without news.
+        for name in {"date", "content", "url", "close"} & declared.fields.keys():
+            if rows and all(row[name] is None for row in rows):
+                raise SourceError(f"fields.{name} finds nothing in any of its {len(rows)} rows")
+        cursor = str(search(declared.next, answer) or "") if declared.next else ""
+        paged = bool(cursor) if declared.next else bool({"page", "offset"} & declared.placeholders)
+        return _Listing(rows, cursor, more=paged and bool(rows))
+
+    def _moment(self, value: object) -> datetime | None:
+        if epoch := re.fullmatch(r"(\d{10})(\d{3}|\.\d+)?", str(value)):
+            return datetime.fromtimestamp(int(epoch[1]), UTC)
+        return from_written_date(str(value or ""), self._zone)
+
+
+class _VendorNews(_Vendor, NewsSource):
+    def _pages(self, get: Get, window: Window, query: str | None = None) -> Iterator[Page]:
+        values = {"start": window.start, "end": window.cutoff, "date": window.cutoff, "query": query}
+        return map(self.parse, self._bodies(get, values))
+
+    def _parse(self, body: bytes) -> Page:
+        listing = self._listing(body)
+        return Page([self._item(row) for row in listing.rows], cursor=listing.cursor, more=listing.more)
+
+    def _item(self, row: dict[str, Any]) -> Item:
+        url, content, written = (str(row[name] or "") for name in ("url", "content", "date"))
+        return make_item(
+            self.id,
+            row.get("id") or hashlib.sha256(url.encode(errors="replace")).hexdigest()[:12],
+            title=row.get("title"),
+            content=html_to_text(content) if _MARKUP.search(content) else content,
+            published=self._moment(written),
+            url=url,
+            publisher=str(row.get("publisher") or self._declared.name or urlsplit(url).hostname or self.id),
+            timed=":" in written or (len(written) >= 10 and written[:10].isdecimal()),
+        )
+
+
+class VendorWire(_VendorNews, Wire):
+    never_silent = False
+
+    def __init__(self, source_id: str, declared: DeclaredSource, zone: tzinfo) -> None:
+        super().__init__(source_id, declared, zone)
+        self.whole = bool({"start", "date"} & declared.placeholders)
+
+    def pages(self, get: Get, window: Window) -> Iterator[Page]:
+        return self._pages(get, window)
+
+
+class VendorSearch(_VendorNews, Search):
+    def pages(self, get: Get, query: str, window: Window) -> Iterator[Page]:
+        return self._pages(get, window, query)
+
+
+class VendorPrices(_Vendor, PriceSource):
+    symbols, example = ".+", "any"
+
+    def __init__(self, source_id: str, declared: DeclaredSource, zone: tzinfo) -> None:
+        super().__init__(source_id, declared, zone)
+        self.basis = "settlement" if "settlement" in declared.fields else "close"
+
+    def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:
+        end = datetime.combine(span.end, time.max, self._zone)
+        values = {"symbol": symbol, "start": span.start, "end": end, "date": span.report_date}
+        seen: set[str] = set()
+        for body in islice(self._bodies(get, values), _MOST_PRICE_PAGES):
+            with expected_shape():
+                if (rows := repr(self._listing(body).rows)) in seen:  # it ignores the page, or its cursor loops
+                    return
+            seen.add(rows)
+
+    def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
+        bars: dict[date, Bar] = {}
+        for row in (row for body in bodies for row in self._listing(body).rows):
+            own = fold(str(row.get("symbol", symbol))) == fold(symbol)
+            if own and (bar := self._bar(row)) and bars.setdefault(bar.date, bar).close != bar.close:
+                raise SourceError(f"it gives {symbol} two closes for {bar.date}")
+        in_lots = self._declared.lot_size > 1 or self.basis == "settlement"
+        return Series(
+            bars,
+            decimals_needed([price for bar in bars.values() for price in (bar.close, bar.settlement) if price], 0),
+            basis=self.basis,
+            shows_ex_rights=self.basis == "settlement",
+            volume_unit="lots" if in_lots else "shares",
+            lot_size=self._declared.lot_size,
+        )
+
+    def _bar(self, row: dict[str, Any]) -> Bar | None:
+        if (close := optional_number(row["close"])) is None:
+            return None
+        if (moment := self._moment(row["date"])) is None:
+            raise SourceError(f"'{excerpt(str(row['date']))}' is not a date")
+        # A written date is the session's own, whatever zone it is stamped with.
+        day = (moment.astimezone(self._zone) if str(row["date"])[:10].isdecimal() else moment).date()
+        figures: dict[str, Any] = {name: optional_number(row.get(name)) for name in _PRICE_FIGURES}
+        return Bar(day, close, **figures)

@@ -1,0 +1,96 @@
+"""A house .docx: what it may hold, and that a report carries its frame unchanged."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
+
+from collect_all.base.archives import MAX_FILE_BYTES
+from collect_all.base.text import excerpt
+from collect_all.desk.rules import first_match
+from collect_all.desk.settings import mistakes
+from collect_all.facts.edition import house_marks
+from collect_all.verify.case import Case, Verdict
+from collect_all.verify.content import Document, Found, Grid, Picture, Text, collapsed, text_of
+from collect_all.verify.package import Package, Unreadable, W
+from collect_all.verify.pairing import wording_of
+from collect_all.verify.reader import read
+from collect_all.workspace.day import Day
+
+# What a letterhead is made of. Not fields: Word would put the day of opening in a DATE.
+_DECORATION = ("a text box", "a shape", "a picture in a table", "a cropped picture", "a link on a picture", "a list")
+
+
+def require_template(day: Day) -> None:
+    """Refuses now what lock 2 would refuse after the collection."""
+    if day.template_file is None:
+        return
+    if not day.template_file.is_file():
+        raise mistakes("desk.toml", [f"report.template: there is no file {day.template_file}."])
+    with day.template_file.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    try:
+        problems = [*_structure_problems(Package(data)), *_content_problems(read(data), day)]
+    except Unreadable as error:
+        problems = [str(error)]
+    if problems:
+        raise mistakes(day.template_file.name, list(dict.fromkeys(problems)))
+
+
+def _structure_problems(package: Package) -> Iterator[str]:
+    if b"wordprocessingml.document.main" not in (package.get("[Content_Types].xml") or b""):
+        yield "save it as a plain .docx, not as a template or with macros."
+    for main in map(package.xml, package.related("officeDocument")):
+        if len(list(main.iter(f"{W}sectPr"))) != 1:
+            yield "it must have one section. Remove its section breaks."
+        if any(True for _ in main.iter(f"{W}tbl", f"{W}drawing", f"{W}pict", f"{W}object")):
+            yield "its body may hold only the disclaimer's text. Put a logo, a table or a text box in the header."
+
+
+def _content_problems(house: Document, day: Day) -> Iterator[str]:
+    margins = [block for parts in house.margins.values() for blocks in parts for block in blocks]
+    if any(isinstance(block, Picture) and block.digest is None for block in margins):
+        yield "a picture is linked, not stored in the file. Insert it again."
+    for aside in house.asides:
+        if not aside.place.startswith(_DECORATION):
+            yield f"remove {aside.place} “{excerpt(aside.text)}”. For the report's date, type {{{{date}}}}."
+    marks, rules = house_marks(day.desk.report.title, day.date), day.rules.layout
+    framing = [_filled(text, marks) for text in (text_of(margins), *(aside.text for aside in house.asides))]
+    for text in (text_of(house.body), *framing):
+        if found := rules.forbidden_phrase(text) or first_match(rules.placeholders, text):
+            yield f"“{found}” is a placeholder or a forbidden phrase (validators/layout.toml)."
+
+
+def verify_house_frame(case: Case, verdict: Verdict) -> None:
+    if case.house is None:
+        return
+    marks = case.edition.marks
+    for kind in (kind for kind in ("header", "footer") if not getattr(case.edition, kind)):
+        for wanted, found in (
+            (case.house.margins[kind], case.document.margins[kind]),
+            (case.house.shown_margins[kind], case.document.shown_margins[kind]),
+        ):
+            if _contents(wanted, marks) != _contents(found, {}):
+                verdict.add("unaccounted_text", f"The {kind} is not that of the house template.", subject=kind)
+    body = collapsed(text_of(case.document.body))
+    for block in case.house.body:
+        if isinstance(block, Text) and block.text not in body:
+            verdict.add("missing_section", f"The house disclaimer's “{excerpt(block.text)}” is missing.")
+
+
+def house_asides(case: Case) -> set[Hashable]:
+    asides = case.house.asides if case.house else []
+    return {replace(aside, text=_filled(aside.text, case.edition.marks)) for aside in asides}
+
+
+def _contents(parts: list[list[Found]], marks: Mapping[str, str]) -> set[Hashable]:
+    def said(block: Found) -> Hashable:
+        if isinstance(block, Grid):
+            return tuple(said(cell) for row in block.rows for cell in row)
+        return block if isinstance(block, Picture) else wording_of(replace(block, text=_filled(block.text, marks)))
+
+    return {tuple(map(said, blocks)) for blocks in parts if blocks}
+
+
+def _filled(text: str, marks: Mapping[str, str]) -> str:
+    for mark, value in marks.items():
+        text = text.replace(mark, value)
+    return text

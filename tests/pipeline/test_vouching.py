@@ -1,0 +1,51 @@
+import json
+
+import pytest
+from support.documents import rows_of, text_of
+
+WHO = ("--by", "值班分析师", "--reason", "终端导出")
+STORY = {
+    "title": "岚汀矿业锂矿选厂复产",
+    "content": "岚汀矿业锂矿选厂今日复产，日处理原矿3000吨，年内不再安排检修。",
+    "date": "2026-08-19 10:00",
+    "url": "https://www.cls.cn/detail/demo7000",
+}
+FUTURES = "合约代码,日期,收盘价,结算价\nLX9912.GFE,2026/8/18,1010,1000\nLX9912.GFE,2026/8/19,990,995\n"
+
+
+def vouch(desk, batch, text):
+    (path := desk.root / "export").write_text(text, "gbk")
+    return desk.cli("approve", "vouch", batch, "--raw-file", path, *WHO, "--json")
+
+
+def test_exported_prices_keep_their_basis_and_are_printed_as_vouched_for(desk):
+    desk.without_charts().server.down.add("sina-futures")
+    desk.cli("collect")
+    assert vouch(desk, "futures", FUTURES).code == 0
+    report = desk.report_after("rerun", "--failed")
+    assert rows_of(report)["示例锂盐合约"][2:6] == ["990", "元/吨", "-10", "-1.00%"]
+    assert "资料来源：值班分析师 担保的导出文件" in text_of(report)
+
+
+@pytest.mark.parametrize("text", [json.dumps([STORY]), "标题\t正文\t发布时间\t链接\n" + "\t".join(STORY.values())])
+def test_an_exported_story_joins_its_batch_and_names_who_vouches(desk, text):
+    assert vouch(desk.without_charts(), "lithium", text).code == 0
+    printed = text_of(desk.report_after("rerun", "--failed"))
+    assert STORY["title"] in printed and "10:00 值班分析师 担保" in printed
+
+
+@pytest.mark.parametrize(
+    ("batch", "text", "rule"),
+    [
+        ("futures", FUTURES.replace("8/19", "8/17"), "not_yet_published"),
+        ("futures", FUTURES.replace("990", "99000"), "implausible_price"),
+        ("futures", FUTURES.replace("LX", "ZZ"), "incomplete"),
+        ("futures", "[{", "unreadable"),
+        ("lithium", json.dumps([STORY | {"date": "2026-08-18 10:00"}]), "wrong_date"),
+        ("lithium", json.dumps([STORY | {"url": "https://cls.cn.example.org/1"}]), "untrusted_domain"),
+        ("solar", json.dumps([STORY]), "keyword_rate"),
+    ],
+)
+def test_a_vouched_file_must_pass_every_other_rule(desk, batch, text, rule):
+    result = vouch(desk, batch, text)
+    assert (result.code, result.json["findings"][0]["rule"], desk.day().approvals) == (3, rule, [])
