@@ -44,6 +44,8 @@ def _run(turn: Turn, instructions: bytes, output: bytearray) -> str:
     settings = turn.day.desk.agent
     path = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts")])  # cron's lacks collect_all
     own = {TOKEN_VARIABLE: turn.token or "", DATE_VARIABLE: turn.day.date.isoformat(), "PATH": path}
+    # With a channel's secrets the agent could write to the readers, past both locks.
+    inherited = {name: value for name, value in os.environ.items() if name not in turn.day.desk.delivery.variables}
     # From a file, because a pipe would block us if the command never read it.
     with tempfile.TemporaryFile() as standard_input:
         standard_input.write(instructions)
@@ -52,7 +54,7 @@ def _run(turn: Turn, instructions: bytes, output: bytearray) -> str:
             child = subprocess.Popen(
                 [turn.day.workspace.program() or settings.command[0], *settings.command[1:]],
                 cwd=turn.day.workspace.root,
-                env=os.environ | own,
+                env=inherited | own,
                 stdin=standard_input,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

@@ -35,9 +35,16 @@ def parser() -> ArgumentParser:
     demo = add("demo", "setup.demo", "run the whole flow offline, on simulated sources", dated=False)
     demo.add_argument("folder", nargs="?", type=Path, default=Path("collect_all-demo"), help="default: %(default)s")
 
-    add("run", "stages.run", "collect and publish, as a Prefect flow; resumes, and does nothing twice")
+    run = add("run", "stages.run", "collect, publish and send, as a Prefect flow; resumes, and does nothing twice")
+    run.add_argument("--scheduled", action="store_true", help="keep the latest slot of [schedule], as for plain cron")
+    serve = add("serve", "serve.serve", "keep the desk's schedule until stopped", dated=False)
+    serve.add_argument("--port", type=_port, default=4200, help="of its own Prefect server; default: %(default)s")
     add("collect", "stages.collect", "collect the batches that are due")
     add("publish", "stages.publish", "write the report from the checkpoints, and verify it")
+    send = add("send", "stages.send", "verify the published report again, and release it to its channels")
+    send.add_argument(
+        "--again", nargs="+", default=[], metavar="CHANNEL", help="also where it may have arrived, or was rejected"
+    )
     add("status", "status.status", "show where each batch stands, and what to type next")
     which = add("rerun", "stages.rerun", "collect again, then publish").add_mutually_exclusive_group(required=True)
     which.add_argument("batch", nargs="*", default=[], metavar="BATCH", help="a batch's id")
@@ -92,6 +99,12 @@ def _date(text: str) -> date:
     if not 1990 <= day.year <= 2200:
         raise ArgumentTypeError(f"the year {day.year} cannot be meant.")
     return day
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError("give a port from 1 to 65535, or 0 for any that is free.")
+    return int(text)
 
 
 def _set_aside(text: str) -> tuple[str, str]:

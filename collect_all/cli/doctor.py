@@ -6,6 +6,7 @@ from pathlib import Path
 from collect_all.base.errors import Finding, UsageError
 from collect_all.cli.reply import Reply, exit_code, finding_fields
 from collect_all.doctor.bundle import bundle_of
+from collect_all.doctor.channels import channel_checks
 from collect_all.doctor.check import Check
 from collect_all.doctor.setup import calendar_checks, model_checks, template_checks
 from collect_all.doctor.sources import source_checks
@@ -21,7 +22,7 @@ def doctor(arguments: Namespace) -> Reply:
     except UsageError as error:
         return _reply([Check("desk", "fail", line) for line in str(error).splitlines()], None, error.exit_code)
     checks = [Check("desk", "ok", f"{len(day.desk.prices)} price batches and {len(day.desk.news)} news batches")]
-    for more in (template_checks, calendar_checks, source_checks, model_checks):
+    for more in (template_checks, calendar_checks, source_checks, model_checks, channel_checks):
         checks += more(day)
     if arguments.bundle:
         write_atomically(arguments.bundle.resolve(), bundle_of(checks))

@@ -1,21 +1,50 @@
-"""run, collect, publish and rerun."""
+"""run, collect, publish, send and rerun."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 
+from collect_all.base.errors import CollectAllError, UsageError
 from collect_all.cli.context import day_of, progress_to
 from collect_all.cli.reply import Reply, alternative_lines, exit_code, finding_fields, finding_lines
 from collect_all.collect.status import statuses
 from collect_all.pipeline.alternatives import alternatives
+from collect_all.pipeline.deliveries import deliveries
 from collect_all.pipeline.flow import run_flow
 from collect_all.pipeline.orchestrator import orchestrating
 from collect_all.pipeline.outcome import Outcome, command, cutoff_advice
 from collect_all.workspace.day import Day
+from collect_all.workspace.folder import load_workspace
 
 
 def run(arguments: Namespace) -> Reply:
+    if arguments.scheduled:
+        return _run_scheduled(arguments)
     day = day_of(arguments)
     return _reply(day, run_flow(day, progress_to(arguments)))
+
+
+def _run_scheduled(arguments: Namespace) -> Reply:
+    from collect_all.schedule.keeper import keep_slot
+    from collect_all.schedule.slots import latest_slot
+
+    if arguments.date:
+        raise UsageError("--scheduled takes its date from the slot. Give --scheduled or --date, not both.")
+    slot = latest_slot(load_workspace(Path.cwd()).desk)
+    kept = keep_slot(Path.cwd(), slot, progress_to(arguments))
+    fields = {"slot": slot.isoformat(), "skipped": kept.skipped}
+    if kept.outcome is None:
+        return Reply([f"Skipped: {kept.reason}"], fields | {"date": kept.day.date, "report": None, "findings": []})
+    reply = _reply(kept.day, kept.outcome, advise=False)
+    return replace(reply, fields=reply.fields | fields)
+
+
+def send(arguments: Namespace) -> Reply:
+    from collect_all.pipeline.sending import release
+
+    day, say = day_of(arguments), progress_to(arguments)
+    with orchestrating(day, say):
+        return _reply(day, release(day, arguments.again, say), advise=False)
 
 
 def collect(arguments: Namespace) -> Reply:
@@ -41,9 +70,9 @@ def rerun(arguments: Namespace) -> Reply:
         return _reply(day, orchestrator.rerun_all() if arguments.all else orchestrator.rerun_failed())
 
 
-def _reply(day: Day, outcome: Outcome) -> Reply:
+def _reply(day: Day, outcome: Outcome, *, advise: bool = True) -> Reply:
     decisions = [] if outcome.ok else alternatives(day, outcome.findings)
-    if outcome.published_before:
+    if outcome.published_before and not outcome.checked_again:
         lines = [f"Already published, and not checked again: {outcome.report}"]
     elif outcome.report:
         lines = [*outcome.changes, *(f"Warning: {each.message}" for each in outcome.warnings)]
@@ -53,14 +82,22 @@ def _reply(day: Day, outcome: Outcome) -> Reply:
     else:
         lines = ["The report is withheld.", *finding_lines(outcome.findings), "When the cause is mended, run:"]
         lines += [f"  {step}" for step in outcome.next_commands] + alternative_lines(decisions)
+    channels, steps = outcome.deliveries, outcome.next_commands
+    if outcome.report and not channels:  # a stage that does not send
+        channels = deliveries(day)
+        steps = list(dict.fromkeys(command(day, *each.remedy) for each in channels if each.remedy))
+    if outcome.report:
+        lines += [*(f"  {each.line}" for each in channels), *(f"Next: {step}" for step in steps)]
     fields = {
         "date": day.date,
         "report": outcome.report,
         "batches": [asdict(status) for status in statuses(day)],
-        "findings": finding_fields(outcome.findings),
-        "next": outcome.next_commands,
+        "findings": finding_fields(outcome.findings + outcome.undelivered),
+        "deliveries": [asdict(each) for each in channels],
+        "next": steps,
         "alternatives": decisions,
         "changes": outcome.changes,
         "warnings": finding_fields(outcome.warnings),
     }
-    return Reply(lines + cutoff_advice(day), fields, exit_code(outcome.ok))
+    code = CollectAllError.exit_code if outcome.undelivered else exit_code(outcome.ok)
+    return Reply(lines + (cutoff_advice(day) if advise else []), fields, code)

@@ -7,9 +7,10 @@ from collect_all.cli.context import day_of
 from collect_all.cli.reply import Reply, alternative_lines, approval_line, finding_fields, finding_lines
 from collect_all.collect.status import BatchStatus, statuses
 from collect_all.pipeline.alternatives import alternatives
+from collect_all.pipeline.deliveries import deliveries
 from collect_all.pipeline.outcome import command, cutoff_advice, unfinished
 from collect_all.pipeline.reports import current_report, published_report
-from collect_all.store.events import Published, Withheld
+from collect_all.store.events import Published, Queued, Withheld
 from collect_all.store.progress import progress_of
 
 
@@ -18,10 +19,13 @@ def status(arguments: Namespace) -> Reply:
     batches, window = statuses(day), progress_of(day.store.ledger).window
     report, current = published_report(day), current_report(day) is not None
     steps = unfinished(day, batches).next_commands or ([] if current else [command(day, "publish")])
-    verdicts = [
-        entry.parsed for entry in day.store.ledger.entries() if entry.event in (Published.event, Withheld.event)
-    ]
-    withheld = verdicts[-1].findings if verdicts and isinstance(verdicts[-1], Withheld) and not current else []
+    channels = deliveries(day) if current else []
+    steps += dict.fromkeys(command(day, *each.remedy) for each in channels if each.remedy)
+    kinds = (Published.event, Queued.event, Withheld.event)
+    verdicts = [entry.parsed for entry in day.store.ledger.entries() if entry.event in kinds]
+    verdicts = [each for each in verdicts if not isinstance(each, Queued) or each.message.startswith("report")]
+    stands = not current or any(each.state != "sent" for each in channels)
+    withheld = verdicts[-1].findings if verdicts and isinstance(verdicts[-1], Withheld) and stands else []
     withheld = [finding for finding in withheld if finding.rule not in ("batch_failed", "not_collected")]
 
     cutoff = f", cut-off {window.cutoff.astimezone(day.desk.zone):%Y-%m-%d %H:%M}" if window else ""
@@ -29,6 +33,7 @@ def status(arguments: Namespace) -> Reply:
     if withheld:
         lines += ["Lock 2 last withheld the report:", *finding_lines(withheld)]
     lines.append(f"Report: {report or 'none'}" + (" (out of date)" if report and not current else ""))
+    lines += [f"  {each.line}" for each in channels]
     lines += [f"Approved: {approval_line(approval)}" for approval in day.approvals]
     decisions = alternatives(day, withheld)
     lines += [*(f"Next: {step}" for step in steps), *alternative_lines(decisions)]
@@ -39,6 +44,7 @@ def status(arguments: Namespace) -> Reply:
         "up_to_date": current,
         "batches": [asdict(batch) for batch in batches],
         "findings": finding_fields(withheld),
+        "deliveries": [asdict(each) for each in channels],
         "next": steps,
         "alternatives": decisions,
         "approvals": [approval.model_dump(mode="json") for approval in day.approvals],

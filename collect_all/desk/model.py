@@ -11,7 +11,9 @@ from pydantic import Field, model_validator
 from collect_all.base.errors import UsageError, nearest
 from collect_all.base.text import fold
 from collect_all.desk.agents import Agent, Writer
+from collect_all.desk.delivery import Delivery
 from collect_all.desk.fields import AnyCase, Day, Line, Market, Name, SourceId, Text, WebAddress, Word, Zone
+from collect_all.desk.schedule import Schedule
 from collect_all.desk.settings import Settings
 from collect_all.desk.sources import DeclaredSource
 from collect_all.facts.topic import Topic
@@ -125,6 +127,8 @@ class Desk(Settings):
     http: Http = Field(default_factory=Http)
     agent: Agent = Field(default_factory=Agent)
     writer: Writer | None = None
+    schedule: Schedule | None = None
+    delivery: Delivery = Field(default_factory=Delivery)
     sources: dict[SourceId, DeclaredSource] = {}
     closed_days: dict[Market, list[Day]] = {}
     prices: list[PriceBatch] = []

@@ -96,3 +96,11 @@ def _place(location: Sequence[str | int], data: Any) -> str:
             data = data.get(step) if isinstance(data, dict) else None
             place += f".{step}"
     return place.removeprefix(".")
+
+
+def require_keys(given: set[str], keys: dict[str, bool], owner: str) -> None:
+    """`keys` says of each possible key whether it is needed."""
+    for key in sorted(given - keys.keys()):
+        raise ValueError(f"{owner} takes no {key}. {nearest(key, keys)}")
+    if missing := [key for key, needed in keys.items() if needed and key not in given]:
+        raise ValueError(f"{owner} needs {' and '.join(missing)}.")

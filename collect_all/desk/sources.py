@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from collect_all.base.errors import nearest
 from collect_all.desk.fields import AnyCase, Line, WebAddress, Zone
-from collect_all.desk.settings import Settings
+from collect_all.desk.settings import Settings, require_keys
 
 # ${VARIABLE}, or {name} with an optional :format. A JSON body's own braces match neither.
 PLACEHOLDER = re.compile(r"\$\{(?P<variable>\w+)\}|\{(?P<name>[a-z_]+)(?::(?P<format>[^{}]+))?\}")
@@ -74,14 +74,14 @@ class DeclaredSource(Settings):
     @model_validator(mode="after")
     def _keys_fit_the_kind(self) -> Self:
         given = self.model_fields_set - {"kind", "name", "timezone"}
-        _require_keys(given, _KEYS[self.kind], f'kind = "{self.kind}"')
+        require_keys(given, _KEYS[self.kind], f'kind = "{self.kind}"')
         if self.kind == "json":
             self._require_a_sound_request()
         return self
 
     def _require_a_sound_request(self) -> None:
         what, fields = ("prices", _PRICE_FIELDS) if self.gives_prices else ("news", _NEWS_FIELDS)
-        _require_keys({*self.fields}, fields, f"fields, for {what},")
+        require_keys({*self.fields}, fields, f"fields, for {what},")
         known = [*_PLACEHOLDERS, "symbol" if self.gives_prices else "query"]
         for name in self.placeholders - {*known}:
             raise ValueError(f"{{{name}}} is no placeholder. {nearest(name, known)} A variable is written ${{NAME}}.")
@@ -92,11 +92,3 @@ class DeclaredSource(Settings):
         for name, value in self.headers.items():
             if re.search("(?i)auth|key|token|secret|cookie", name) and "${" not in value:
                 raise ValueError(f"headers.{name} must take its secret from the environment, as ${{VENDOR_KEY}}.")
-
-
-def _require_keys(given: set[str], keys: dict[str, bool], owner: str) -> None:
-    """`keys` says of each possible key whether it is needed."""
-    for key in sorted(given - keys.keys()):
-        raise ValueError(f"{owner} takes no {key}. {nearest(key, keys)}")
-    if missing := [key for key, needed in keys.items() if needed and key not in given]:
-        raise ValueError(f"{owner} needs {' and '.join(missing)}.")

@@ -1,12 +1,13 @@
-"""The Prefect flow: one task per batch, then publish. The audit trail does not depend on Prefect's records."""
+"""The Prefect flow: one task per batch, then publish and send. The audit trail does not depend on Prefect's records."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from collect_all.collect.collectors import Collector
 from collect_all.collect.status import BatchStatus
 from collect_all.desk.model import Batch
+from collect_all.facts.news import Window
 from collect_all.pipeline.orchestrator import Orchestrator, orchestrating
 from collect_all.pipeline.outcome import Outcome, Say, unfinished
 from collect_all.pipeline.prefect_setup import configure_prefect
@@ -16,19 +17,25 @@ from collect_all.workspace.day import Day
 Step = Callable[[], Outcome]
 
 
-def run_flow(day: Day, say: Say, collector: Collector | None = None) -> Outcome:
+def run_flow(
+    day: Day, say: Say, collector: Collector | None = None, *, window: Window | None = None, alerting: bool = True
+) -> Outcome:
+    """`window` moves the day's cut-off. A caller that will try again turns `alerting` off."""
     with orchestrating(day, say, collector) as orchestrator, ExitStack() as stack:
-        due = orchestrator.due()
+        due = orchestrator.due(window)
         if not due and current_report(day):
-            return orchestrator.publish()
+            return orchestrator.send(orchestrator.publish(), alerting=alerting)
         day.workspace.require_writer()
         say(f"{day.desk.report.name} {day.date}: {len(due)} of {len(day.desk.batches)} batches to collect")
         steps: dict[str, Step] = {}
         if due:
             # The requests start now, and go on while Prefect starts.
-            collect_one = stack.enter_context(orchestrator.collecting(due, "run"))
+            collect_one = stack.enter_context(orchestrator.collecting(due, "run", window))
             steps = {f"collect {batch.id}": partial(_collect, orchestrator, collect_one, batch) for batch in due}
-        return _as_flow(day, [*steps.items(), ("publish", orchestrator.publish)])
+        steps["publish"] = publish = cache(orchestrator.publish)
+        if day.desk.delivery.channels:
+            steps["send"] = lambda: orchestrator.send(publish(), alerting=alerting)
+        return _as_flow(day, [*steps.items()])
 
 
 def _collect(orchestrator: Orchestrator, collect_one: Callable[[Batch], BatchStatus], batch: Batch) -> Outcome:
@@ -46,7 +53,7 @@ def _as_flow(day: Day, steps: Sequence[tuple[str, Step]]) -> Outcome:
     outcomes: list[Outcome] = []
 
     def last_state() -> State[None]:
-        problems = " ".join(finding.message for finding in outcomes[-1].findings)
+        problems = " ".join(finding.message for finding in outcomes[-1].findings + outcomes[-1].undelivered)
         return Failed(message=problems) if problems else Completed()
 
     @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="{name}")

@@ -23,8 +23,8 @@ class Orchestrator:
     say: Say
     collector: Collector | None = None  # in place of the one that the desk asks for
 
-    def due(self) -> list[Batch]:
-        return due_batches(self.day, window_of(self.day))
+    def due(self, window: Window | None = None) -> list[Batch]:
+        return due_batches(self.day, window or window_of(self.day))
 
     @contextmanager
     def collecting(
@@ -60,6 +60,17 @@ class Orchestrator:
         from collect_all.pipeline.publish import publish
 
         return publish(self.day, self.say, lambda batches: self.collect_batches(batches, "lock 2"))
+
+    def send(self, published: Outcome, *, alerting: bool = True) -> Outcome:
+        """The end of a run: the report goes to its channels, or word of the trouble to the operator."""
+        if not self.day.desk.delivery.channels:
+            return published
+        from collect_all.pipeline.sending import alert, send_after
+
+        outcome = send_after(self.day, published, self.say)
+        if alerting:
+            alert(self.day, outcome, self.say)
+        return outcome
 
     def rerun(self, batches: Sequence[Batch], window: Window | None = None) -> Outcome:
         failed = unfinished(self.day, self.collect_batches(batches, "rerun", window))

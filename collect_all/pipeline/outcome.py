@@ -7,6 +7,7 @@ from pathlib import Path
 
 from collect_all.base.errors import Finding
 from collect_all.collect.status import BatchStatus
+from collect_all.pipeline.deliveries import DeliveryStatus
 from collect_all.store.progress import progress_of
 from collect_all.workspace.day import Day
 
@@ -21,6 +22,12 @@ class Outcome:
     published_before: bool = False
     changes: list[str] = field(default_factory=list)  # as a revision prints them
     warnings: list[Finding] = field(default_factory=list)
+    checked_again: bool = False  # before it was sent, since it had waited
+    deliveries: list[DeliveryStatus] = field(default_factory=list)
+
+    @property
+    def undelivered(self) -> list[Finding]:
+        return [each.finding for each in self.deliveries if each.finding]
 
     @property
     def ok(self) -> bool:

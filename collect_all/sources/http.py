@@ -30,6 +30,7 @@ _BANS = (403, 412, 456, 501)
 _PASSING_FAULTS = (408, 429, 500, 502, 503, 504)
 _BAD_REQUESTS = (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError)  # the last from a malformed host name
 _SHARED_RATE_LIMITS = ("eastmoney.com",)  # bans count requests across all of these hosts
+NO_PROXY: dict[str, httpx.BaseTransport | None] = {"all://127.0.0.1": None, "all://localhost": None}
 _HEADERS = {
     # Yahoo and several Chinese sites turn away a library's own agent string.
     "User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/130.0 Safari/537.36",
@@ -75,10 +76,9 @@ class Client:
         self._settings = settings
         self._hosts: dict[str, _Host] = defaultdict(_Host)
         self._closing = threading.Event()
-        no_proxy: dict[str, httpx.BaseTransport | None] = {"all://127.0.0.1": None, "all://localhost": None}
         # Behind a gateway all hosts are one to a cookie jar, and would be sent each other's cookies.
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-        self._http = httpx.Client(headers=_HEADERS, timeout=settings.timeout_s, mounts=no_proxy, cookies=no_cookies)
+        self._http = httpx.Client(headers=_HEADERS, timeout=settings.timeout_s, mounts=NO_PROXY, cookies=no_cookies)
 
     def close(self) -> None:
         self._closing.set()
@@ -181,10 +181,13 @@ class Client:
     def _routed(self, url: str) -> tuple[httpx.URL, tuple[str, str] | None]:
         target = httpx.URL(url)
         auth = (target.username, target.password) if target.userinfo else None
-        if self._settings.gateway:
-            path = f"{target.netloc.decode()}{target.raw_path.decode()}"
-            target = httpx.URL(f"{self._settings.gateway.rstrip('/')}/{path}")
-        return target, auth
+        return through_gateway(target, self._settings), auth
+
+
+def through_gateway(url: httpx.URL, settings: Http) -> httpx.URL:
+    if not settings.gateway:
+        return url
+    return httpx.URL(f"{settings.gateway.rstrip('/')}/{url.netloc.decode()}{url.raw_path.decode()}")
 
 
 def _require_within_limit(body: bytes | bytearray) -> None:

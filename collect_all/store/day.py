@@ -46,6 +46,11 @@ class DayStore:
         """Held for one fetch, apart from the other two locks because it spans requests."""
         return FileLock(self.audit / "fetch.lock")
 
+    def sending(self) -> BaseFileLock:
+        """Held for one message. An alert must go out even while another run holds the day."""
+        make_folder(self.audit)
+        return FileLock(self.audit / "send.lock")
+
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         data, path = checkpoint.to_bytes(), self._checkpoint_path(checkpoint.batch)
         with self.ledger.writing():

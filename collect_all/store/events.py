@@ -4,7 +4,7 @@ A field whose name ends in `_object` or `_objects` names archived content by its
 """
 
 from datetime import date, datetime
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from collect_all.base.errors import Finding
 from collect_all.facts.approval import Approval
@@ -181,6 +181,47 @@ class Published(Event):
 class Withheld(Event):
     event = "withheld"
     findings: list[Finding]
+
+
+class Scheduled(Event):
+    event = "scheduled"
+    slot: datetime
+    late_seconds: int
+
+
+class Queued(Event):
+    """A message in a channel's outbox. Its parts are fixed here, so that a later try sends the same words."""
+
+    event = "queued"
+    channel: str
+    audience: str
+    message: str  # "report-N" for a revision, or "alert-" and a hash of what it tells
+    head: str
+    text_objects: list[str]
+    report_object: str | None  # goes with the text, where the channel can carry a file
+    parts: int  # one more than the texts, if the file goes apart
+
+
+class SendStarted(Event):
+    """Written before the request. With no `send_ended` after it, nobody knows whether the part arrived."""
+
+    event = "send_started"
+    channel: str
+    message: str
+    part: int
+
+
+SendOutcome = Literal["sent", "failed", "rejected", "unknown"]
+
+
+class SendEnded(Event):
+    event = "send_ended"
+    channel: str
+    message: str
+    part: int
+    outcome: SendOutcome
+    detail: str
+    reached: list[str] = []  # the mail addresses that were accepted
 
 
 class FileKept(Event):

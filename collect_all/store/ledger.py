@@ -110,6 +110,11 @@ class Ledger:
                 sync_folder(self.path.parent)
             return head
 
+    def head(self) -> str:
+        with self._threads:
+            self._catch_up()
+            return self._head()
+
     def _head(self) -> str:
         return self._entries[-1].hash if self._entries else GENESIS
 

@@ -104,7 +104,8 @@ class Day:
 
     def public_desk(self) -> dict[str, Any]:
         """The settings that shape the report, without credentials."""
-        desk = self.desk.model_dump(mode="json", exclude={"http", "agent", "writer"}, exclude_defaults=True)
+        private = {"http", "agent", "writer", "schedule", "delivery"}
+        desk = self.desk.model_dump(mode="json", exclude=private, exclude_defaults=True)
         for source in desk.setdefault("sources", {}).values():
             source.pop("headers", None)
             if "url" in source:

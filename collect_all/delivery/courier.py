@@ -1,0 +1,125 @@
+"""Takes one message through one channel's outbox."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_exponential
+
+from collect_all.delivery.carrier import Carrier, Part, Receipt, Undelivered
+from collect_all.delivery.channels import carrier_of, without_secrets
+from collect_all.delivery.digest import in_parts
+from collect_all.desk.delivery import Channel
+from collect_all.store.events import Queued, SendEnded, SendStarted
+from collect_all.store.files import digest
+from collect_all.store.outbox import Posting, postings
+from collect_all.workspace.day import Day
+
+RETRY_PAUSE_S = 2.0
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    subject: str
+    lines: Sequence[str]  # beside the file
+    lines_without_file: Sequence[str]
+    report_object: str | None = None
+
+
+@dataclass(frozen=True)
+class Courier:
+    day: Day
+    channel: Channel
+    message: Message
+
+    def deliver(self, *, again: bool = False) -> None:
+        """Sends the parts that are known not to have arrived. `again` is a person's word to send what is in doubt."""
+        with self.day.store.sending():
+            self._deliver(again)
+
+    def _deliver(self, again: bool) -> None:
+        posting = self._posting()
+        if posting and posting.state not in ("queued", "failed") and not again:
+            return
+        try:
+            carrier = carrier_of(self.channel, self.day.desk.http)
+            if posting is None or posting.state == "sent" or not posting.queued.text_objects:
+                self._queue(carrier)
+        except Undelivered as error:
+            self._record_unusable(posting, error.receipt)
+            return
+        while (posting := self._posting()) and posting.state != "sent":
+            number = _first_unsent(posting)
+            self.day.store.ledger.append(SendStarted(channel=self.channel.id, message=self.message.id, part=number))
+            receipt = self._send(carrier, self._part(posting, number))
+            self._record(number, receipt)
+            if receipt.outcome != "sent":
+                return
+
+    def _posting(self) -> Posting | None:
+        return postings(self.day.store.ledger).get((self.channel.id, self.message.id))
+
+    def _queue(self, carrier: Carrier | None) -> None:
+        store, message, head = self.day.store, self.message, self.day.store.ledger.head()
+        texts, report_object, parts = [], None, 1
+        if carrier:
+            report_object = message.report_object if carrier.files != "never" else None
+            lines = message.lines if report_object else message.lines_without_file
+            chat = self.channel.kind != "mail"
+            texts = in_parts(message.subject, lines, head, self.day.wording, carrier.fits, chat=chat)
+            parts = len(texts) + bool(report_object and carrier.files == "apart")
+        store.ledger.append(
+            Queued(
+                channel=self.channel.id,
+                audience=self.channel.audience,
+                message=message.id,
+                head=head,
+                text_objects=[store.objects.put(text.encode()) for text in texts],
+                report_object=report_object,
+                parts=parts,
+            )
+        )
+
+    def _record_unusable(self, posting: Posting | None, receipt: Receipt) -> None:
+        """Without a carrier the words cannot be fitted yet. The failure still belongs in the outbox."""
+        if posting is None or posting.state == "sent":
+            self._queue(None)
+        self._record(_first_unsent(posting) if posting and posting.state != "sent" else 1, receipt)
+
+    def _part(self, posting: Posting, number: int) -> Part:
+        queued, objects = posting.queued, self.day.store.objects
+        text = objects.get(queued.text_objects[number - 1]).decode() if number <= len(queued.text_objects) else ""
+        file = objects.get(queued.report_object) if queued.report_object and number == queued.parts else None
+        name = f"{self.day.desk.report.name}-{self.day.date}.docx"
+        return Part(digest(f"{queued.head} {queued.channel} {number}".encode())[:32], text, file, name, posting.reached)
+
+    def _send(self, carrier: Carrier, part: Part) -> Receipt:
+        def attempt() -> Receipt:
+            try:
+                return carrier.send(part)
+            except Undelivered as error:
+                return error.receipt
+
+        retrying = Retrying(
+            retry=retry_if_result(lambda receipt: receipt.passing),
+            stop=stop_after_attempt(self.day.desk.http.attempts),
+            wait=wait_exponential(RETRY_PAUSE_S, max=30),
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        return retrying(attempt)
+
+    def _record(self, number: int, receipt: Receipt) -> None:
+        self.day.store.ledger.append(
+            SendEnded(
+                channel=self.channel.id,
+                message=self.message.id,
+                part=number,
+                outcome=receipt.outcome,
+                detail=without_secrets(receipt.detail, self.channel),
+                reached=receipt.reached,
+            )
+        )
+
+
+def _first_unsent(posting: Posting) -> int:
+    return next(number for number, state in posting.states.items() if state != "sent")

@@ -1,0 +1,83 @@
+"""`serve`: one desk's deployment and its runner, until the process is told to stop."""
+
+import asyncio
+import os
+import signal
+from contextlib import ExitStack, suppress
+from datetime import datetime
+
+import httpx
+from filelock import FileLock, Timeout
+
+from collect_all.base.errors import CollectAllError, UsageError
+from collect_all.base.secrets import public_url
+from collect_all.pipeline.deliveries import deliveries
+from collect_all.pipeline.outcome import Say
+from collect_all.pipeline.prefect_setup import configure_prefect
+from collect_all.pipeline.reports import published_report
+from collect_all.schedule.server import own_server
+from collect_all.schedule.slots import latest_slot, next_slot, reason_to_skip, report_date
+from collect_all.store.events import Scheduled
+from collect_all.workspace.day import open_day
+from collect_all.workspace.folder import Workspace, require_variables
+
+_POLL_S = 5
+
+
+def serve(workspace: Workspace, port: int, say: Say) -> None:
+    _require_readiness(workspace)
+    configure_prefect(workspace.root)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(workspace.root / ".serve.lock", timeout=0))
+        except Timeout:
+            raise UsageError("Another `collect_all serve` is keeping this desk's schedule.") from None
+        if api := os.environ.get("PREFECT_API_URL"):
+            say(f"Using the Prefect server at {public_url(api)}")
+        else:
+            address = stack.enter_context(own_server(port))
+            os.environ["PREFECT_API_URL"] = f"{address}/api"
+            say(f"Prefect's UI is at {address}")
+        asyncio.run(_keep_schedule(workspace, say))
+
+
+def _require_readiness(workspace: Workspace) -> None:
+    """What would fail at the slot, with nobody watching, fails now."""
+    desk = workspace.desk
+    next_slot(desk)
+    workspace.require_known_markets()
+    workspace.require_keys(desk.batches)
+    workspace.require_collector(desk.batches)
+    workspace.require_writer()
+    require_variables({name: f"the channel {each.id}" for each in desk.delivery.channels for name in each.variables})
+
+
+async def _keep_schedule(workspace: Workspace, say: Say) -> None:
+    from prefect import get_client
+    from prefect.runner import Runner
+    from prefect.states import Scheduled as ScheduledState
+
+    from collect_all.schedule.deployment import daily_report, deployment_of
+
+    async with get_client() as client:
+        if isinstance(problem := await client.api_healthcheck(), httpx.HTTPError | OSError):
+            raise CollectAllError(f"The Prefect server at PREFECT_API_URL does not answer ({type(problem).__name__}).")
+        # One run at a time: after an outage, the late ones are judged in turn.
+        runner = Runner(workspace.desk.report.name, query_seconds=_POLL_S, prefetch_seconds=_POLL_S, limit=1)
+        deployment = await runner.aadd_flow(daily_report, **deployment_of(workspace))
+        if missed := _missed_slot(workspace):
+            say(f"Catching up on the slot of {missed:%Y-%m-%d %H:%M}")
+            await client.create_flow_run_from_deployment(deployment, state=ScheduledState(scheduled_time=missed))
+    say(f"The next slot is {next_slot(workspace.desk):%Y-%m-%d %H:%M} ({workspace.desk.zone}). Ctrl-C stops.")
+    await runner.start()
+
+
+def _missed_slot(workspace: Workspace) -> datetime | None:
+    """The latest slot, if it is still wanted and was not seen through."""
+    slot = latest_slot(workspace.desk)
+    if reason_to_skip(workspace.desk, slot):
+        return None
+    day = open_day(workspace, report_date(workspace.desk, slot))
+    kept = day.store.ledger.last(Scheduled) and published_report(day)
+    return None if kept and not any(each.is_due for each in deliveries(day)) else slot
