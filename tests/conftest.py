@@ -1,9 +1,11 @@
 import os
 import sys
 import tempfile
+from datetime import datetime
 
 import pytest
 from support import network
+from support.channels import PASSWORD, bot_server, smtp_server
 from support.desk import simulated_desk
 
 # Set before any of these libraries is imported, and inherited by child processes.
@@ -46,3 +48,36 @@ def stays_on_loopback():
 def desk(tmp_path):
     with simulated_desk(tmp_path / "desk") as simulated:
         yield simulated
+
+
+@pytest.fixture
+def bots(monkeypatch):
+    monkeypatch.setattr("collect_all.delivery.courier.RETRY_PAUSE_S", 0)
+    with bot_server() as server:
+        for name, value in server.environment().items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def mailbox(monkeypatch):
+    monkeypatch.setattr("collect_all.delivery.courier.RETRY_PAUSE_S", 0)
+    monkeypatch.setenv("MAIL_PASSWORD", PASSWORD)
+    with smtp_server() as box:
+        yield box
+
+
+@pytest.fixture
+def without_prefect(monkeypatch):
+    """Runs a flow's steps in order. Prefect's part in that has tests of its own, and costs seconds."""
+    monkeypatch.setattr("collect_all.pipeline.flow._as_flow", lambda day, steps: [step() for _, step in steps][-1])
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Takes Beijing time."""
+
+    def set_to(moment):
+        monkeypatch.setattr("collect_all.base.clock.now", lambda: datetime.fromisoformat(f"{moment}+08:00"))
+
+    return set_to

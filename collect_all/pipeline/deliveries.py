@@ -23,9 +23,7 @@ class DeliveryStatus:
 
     @property
     def line(self) -> str:
-        return f"{self.channel} ({self.audience}): {self.state.replace('_', ' ')}" + f": {self.detail}" * bool(
-            self.detail
-        )
+        return ": ".join(filter(None, [f"{self.channel} ({self.audience})", self.state.replace("_", " "), self.detail]))
 
     @property
     def finding(self) -> Finding | None:

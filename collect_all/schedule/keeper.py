@@ -1,9 +1,9 @@
 """Keeps one slot: the same for `run --scheduled`, `serve` and a worker."""
 
-import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from time import sleep
 
 from collect_all.base import clock
 from collect_all.base.errors import CollectAllError, Finding
@@ -37,12 +37,10 @@ def keep_slot(root: Path, slot: datetime, say: Say) -> Kept:
     schedule, day = schedule_of(workspace.desk), open_day(workspace, report_date(workspace.desk, slot))
     if skip := reason_to_skip(workspace.desk, slot):
         return Kept(day, None, skip.rule, skip.reason)
-    time.sleep(max(0.0, (slot - clock.now()).total_seconds()))
+    sleep(max(0.0, (slot - clock.now()).total_seconds()))
     late = max(0, int((clock.now() - slot).total_seconds()))
     day.store.ledger.append(Scheduled(slot=slot, late_seconds=late))
-    say(
-        f"Slot {slot.astimezone(day.desk.zone):%Y-%m-%d %H:%M}, begun {late // 60} min late, for the report of {day.date}"
-    )
+    say(f"The report of {day.date}: slot {slot.astimezone(day.desk.zone):%Y-%m-%d %H:%M}, begun {late // 60} min late")
     deadline, pause = slot + timedelta(minutes=schedule.wait_minutes), timedelta(minutes=schedule.retry_minutes)
     try:
         while True:
@@ -51,7 +49,7 @@ def keep_slot(root: Path, slot: datetime, say: Say) -> Kept:
             if left <= timedelta() or not _worth_waiting(day, outcome):
                 break
             say(f"Waiting, until {deadline.astimezone(day.desk.zone):%H:%M} at most: {outcome.findings[0].message}")
-            time.sleep(min(pause, left).total_seconds())  # without the run lock, so that an analyst can step in
+            sleep(min(pause, left).total_seconds())  # without the run lock, so that an analyst can step in
             day = open_day(load_workspace(root), day.date)
     except Exception as error:
         findings = error.findings if isinstance(error, CollectAllError) else [Finding("error", repr(error))]

@@ -51,6 +51,10 @@ class SimulatedDesk:
         assert old in text, f"{DESK_FILE} does not hold {old!r}"
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
+    def append(self, text):
+        with (self.root / DESK_FILE).open("a", encoding="utf-8") as file:
+            file.write(f"\n{text}\n")
+
     def report_after(self, *args):
         """The path of the report that a command must deliver."""
         result = self.cli(*args, "--json")
@@ -68,7 +72,7 @@ class SimulatedDesk:
 
         argv = [str(arg) for arg in args]
         takes_date = argv and argv[0] not in UNDATED_COMMANDS and not argv[0].startswith("-")
-        if takes_date and not any(arg.startswith("--date") for arg in argv):
+        if takes_date and not any(arg.startswith(("--date", "--scheduled", "--from", "--to=")) for arg in argv):
             argv += ["--date", self.date.isoformat()]
         with chdir(self.root), redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
             try:
