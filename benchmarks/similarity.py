@@ -111,7 +111,8 @@ def _publish(store: DayStore, items: list[Item]) -> None:
         for role, text in (("story_title", item.title), ("story_lead", item.body[:150]), ("story_source", item.url))
     ]
     edition = Edition(
-        **dict.fromkeys(("name", "language", "title", "header", "footer", "desk_object", "snapshot_object"), ""),
+        **dict.fromkeys(("name", "language", "title", "header", "footer"), ""),
+        **dict.fromkeys(("desk_object", "rules_object", "wording_object", "snapshot_object"), ""),
         date=store.day,
         revision=1,
         blocks=blocks,

@@ -1,8 +1,10 @@
 """The commands and their flags. A handler is named as `module.function` within this package."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError
+import re
+from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from collect_all.collect.turn import DATE_VARIABLE
@@ -20,24 +22,17 @@ def parser() -> ArgumentParser:
     )
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(name: str, handler: str, summary: str, *, dated: bool = True) -> ArgumentParser:
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        command.set_defaults(handler=handler)
-        command.add_argument("--json", action="store_true", help="print one JSON object")
-        if dated:
-            default = os.environ.get(DATE_VARIABLE)
-            command.add_argument("--date", type=_date, default=default, metavar="YYYY-MM-DD", help="default: today")
-        return command
+    add = partial(_command, commands)
 
-    init = add("init", "setup.init", "make a workspace with a starter desk", dated=False)
+    init = add("init", "setup.init", "make a workspace with a starter desk", day=None)
     init.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: the current folder")
     init.add_argument("--starter", type=str.lower, choices=("new-energy", "global-markets"), default="new-energy")
-    demo = add("demo", "setup.demo", "run the whole flow offline, on simulated sources", dated=False)
+    demo = add("demo", "setup.demo", "run the whole flow offline, on simulated sources", day=None)
     demo.add_argument("folder", nargs="?", type=Path, default=Path("collect_all-demo"), help="default: %(default)s")
 
     run = add("run", "stages.run", "collect, publish and send, as a Prefect flow; resumes, and does nothing twice")
     run.add_argument("--scheduled", action="store_true", help="keep the latest slot of [schedule], as for plain cron")
-    serve = add("serve", "serve.serve", "keep the desk's schedule until stopped", dated=False)
+    serve = add("serve", "serve.serve", "keep the desk's schedule until stopped", day=None)
     serve.add_argument("--port", type=_port, default=4200, help="of its own Prefect server; default: %(default)s")
     add("collect", "stages.collect", "collect the batches that are due")
     add("publish", "stages.publish", "write the report from the checkpoints, and verify it")
@@ -64,7 +59,8 @@ def parser() -> ArgumentParser:
     )
     verify = add("verify", "review.verify_file", "check any copy of a report against its sources")
     verify.add_argument("file", type=Path, metavar="FILE.docx")
-    precheck = add("precheck", "precheck.precheck", "check texts against their sources' figures", dated=False)
+    _audit(commands.add_parser("audit", help="review a day's trail: page, trace, log, verify, export"))
+    precheck = add("precheck", "precheck.precheck", "check texts against their sources' figures", day=None)
     precheck.add_argument("file", type=Path, metavar="FILE.jsonl", help="lines with `text` and `source`")
 
     add("next", "agent.next_batch", "agent: show the open batch, or open the next")
@@ -78,6 +74,40 @@ def parser() -> ArgumentParser:
     give_up.add_argument("--reason", type=_words, required=True, metavar="TEXT")
     add("mcp", "agent.mcp", "agent: serve the same four verbs over MCP, on standard input and output")
     return root
+
+
+def _command(
+    commands: "_SubParsersAction[ArgumentParser]", name: str, handler: str, summary: str, *, day: str | None = "today"
+) -> ArgumentParser:
+    """`day` says what --date defaults to. With None, the command takes no date."""
+    command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    command.set_defaults(handler=handler)
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    if day:
+        default = os.environ.get(DATE_VARIABLE)
+        command.add_argument("--date", type=_date, default=default, metavar="YYYY-MM-DD", help=f"default: {day}")
+    return command
+
+
+def _audit(audit: ArgumentParser) -> None:
+    add = partial(_command, audit.add_subparsers(required=True, metavar="COMMAND"), day="the latest stored day")
+    page = add("page", "audit.page", "write the day's review page, one self-contained HTML file")
+    page.add_argument("--output", type=Path, metavar="FILE.html", help="default: audit/DATE/review.html")
+    trace = add("trace", "trace.trace", "show where a figure or headline came from, or why it was kept out")
+    trace.add_argument("text", type=_words, metavar="TEXT")
+    trace._negative_number_matcher = re.compile(r"-[\d.]")  # or argparse takes -2.40% for a flag
+    log = add("log", "log.log", "list and filter events, with totals per rule and source")
+    log.add_argument("--from", dest="start", type=_date, metavar="YYYY-MM-DD", help="the first day of a range")
+    log.add_argument("--to", dest="end", type=_date, metavar="YYYY-MM-DD", help="the last day of a range")
+    for name in ("event", "batch", "source", "rule"):
+        log.add_argument(f"--{name}", type=str.lower, nargs="+", action="extend", default=[])
+    log.add_argument("--search", type=_words, metavar="WORDS")
+    log.add_argument("--output", type=Path, metavar="FILE", help="write a .csv or .parquet file")
+    verify = add("verify", "audit.verify", "check the trail offline, and derive the report from it again")
+    verify.add_argument("file", nargs="?", type=Path, metavar="FILE.zip", help="an export; default: this workspace")
+    verify.add_argument("--head", type=_hash, metavar="HASH", help="from a report or digest that was kept elsewhere")
+    export = add("export", "audit.export", "make a zip that verifies on another machine")
+    export.add_argument("--output", type=Path, metavar="FILE.zip", help="default: audit/audit-DATE.zip")
 
 
 def _approve(approve: ArgumentParser) -> None:
@@ -99,6 +129,13 @@ def _date(text: str) -> date:
     if not 1990 <= day.year <= 2200:
         raise ArgumentTypeError(f"the year {day.year} cannot be meant.")
     return day
+
+
+def _hash(text: str) -> str:
+    digits = "".join(text.split()).lower()  # a line break may come with it from the page
+    if not re.fullmatch("[0-9a-f]{64}", digits):
+        raise ArgumentTypeError("give all 64 hexadecimal digits of the hash.")
+    return digits
 
 
 def _port(text: str) -> int:

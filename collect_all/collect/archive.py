@@ -21,7 +21,7 @@ class Archive:
         """Spares a second parse of a page that this process has just fetched."""
         self._pages[source, body_object] = page
 
-    def _page(self, reading: Reading, body_object: str) -> Page:
+    def page(self, reading: Reading, body_object: str) -> Page:
         source = reading.source
         if source == ARTICLE:
             body = self._day.store.objects.get(body_object)
@@ -32,7 +32,7 @@ class Archive:
         return self._pages[source, body_object]
 
     def items(self, readings: Iterable[Reading]) -> list[Item]:
-        return [item for each in readings for name in each.body_objects for item in self._page(each, name).items]
+        return [item for each in readings for name in each.body_objects for item in self.page(each, name).items]
 
     def witnesses(self, readings: Sequence[Reading], topic: Topic) -> Witnesses:
         """Each search cuts its own excerpt of an article. One that shows the topic goes last, and so counts."""

@@ -34,7 +34,9 @@ def start_run(day: Day, batches: Sequence[Batch], window: Window, reason: str) -
     day.workspace.require_keys(batches)
     conduct = {name: day.store.objects.put(packaged(name).read_bytes()) for name in CONDUCT_FILES}
     ids = [batch.id for batch in batches]
-    day.store.ledger.append(RunStarted(window=window, batches=ids, reason=reason, conduct_objects=conduct))
+    day.store.ledger.append(
+        RunStarted(window=window, batches=ids, reason=reason, conduct_objects=conduct, desk_object=day.archive_desk())
+    )
 
 
 @dataclass(frozen=True)

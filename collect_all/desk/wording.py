@@ -23,8 +23,8 @@ class Wording:
 
 def load_wording(workspace: Path, language: str) -> Wording:
     relative = f"templates/wording/{language}.toml"
-    phrases = _flattened(read_toml(packaged(relative)))
-    own = _flattened(read_toml(workspace / relative)) if (workspace / relative).exists() else {}
+    phrases = read_phrases(packaged(relative))
+    own = read_phrases(workspace / relative) if (workspace / relative).exists() else {}
     problems = []
     for key, phrase in own.items():
         if key not in phrases:
@@ -37,6 +37,10 @@ def load_wording(workspace: Path, language: str) -> Wording:
     if problems:
         raise mistakes(relative, problems)
     return Wording(phrases | own)
+
+
+def read_phrases(path: Path) -> dict[str, str]:
+    return _flattened(read_toml(path))
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, str]:

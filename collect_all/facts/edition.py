@@ -124,6 +124,8 @@ class Edition(Record):
     left_out: list[LeftOut]
     checkpoint_objects: dict[str, str]  # by batch
     desk_object: str
+    rules_object: str
+    wording_object: str
     snapshot_object: str
     notes_object: str | None = None  # the analyst's notes file
     added: list[Item] = []  # witnessed stories that those notes added, and no checkpoint holds

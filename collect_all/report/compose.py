@@ -1,5 +1,6 @@
 """From the day's checkpoints to an edition: every word and figure of the report, in order."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
@@ -49,6 +50,8 @@ def compose(material: Material, prose: Prose | None = None) -> Edition:
         left_out=selection.left_out,
         checkpoint_objects={batch: material.standing[batch].object for batch in checkpoints},
         desk_object=day.archive_desk(),
+        rules_object=day.store.objects.put(day.rules.model_dump_json().encode()),
+        wording_object=day.store.objects.put(json.dumps(day.wording.phrases, ensure_ascii=False).encode()),
         snapshot_object=day.store.objects.put(snapshot_parquet(material.lines)),
         notes_object=day.store.objects.put(material.notes_bytes) if material.notes_bytes else None,
         added=material.wishes.added,

@@ -11,7 +11,7 @@ from collect_all.report.word_styles import TABLE_STYLE
 from collect_all.report.word_text import write
 
 # Shares of the page's width. They are fixed, so that one table's columns stand under another's.
-_SHARES = {"name": 30, "symbol": 18, "date": 21, "close": 19, "unit": 12, "change": 16, "basis": 21}
+_SHARES = {"name": 30, "symbol": 18, "date": 23, "close": 19, "unit": 12, "change": 16, "basis": 21}
 _SHARES |= {"volume": 26, "open_interest": 22}
 _PERCENT_SHARE = 18
 _FIGURES = ("close", "change", "percent", "5d", "1m", "volume", "open_interest")

@@ -30,6 +30,7 @@ class RunStarted(Event):
     batches: list[str]
     reason: str
     conduct_objects: dict[str, str]  # AGENTS.md and SKILL.md
+    desk_object: str
 
 
 class Responded(Event):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock
+from pydantic import ValidationError
 
 from collect_all.base import clock
 from collect_all.base.errors import CollectAllError, Refused
@@ -40,10 +41,26 @@ class LedgerEntry:
     data: dict[str, Any]
     prev: str
     hash: str
+    is_intact: bool  # its hash is that of its other fields
 
     @cached_property
     def parsed(self) -> Event:
-        return EVENT_TYPES[self.event].model_validate(self.data)
+        try:
+            return EVENT_TYPES[self.event].model_validate(self.data)
+        except ValidationError:
+            raise DamagedLedger(Path("the ledger"), self.seq, f"lacks what a '{self.event}' record holds") from None
+
+
+def read_entry(line: bytes) -> LedgerEntry | None:
+    """None for a line that is no record."""
+    try:
+        fields = json.loads(line)
+        if intact := entry_hash(fields) == fields["hash"]:
+            require_known_format(fields["format"], "ledger")
+        entry = LedgerEntry(**fields, is_intact=intact)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+    return entry if isinstance(entry.seq, int) and isinstance(entry.event, str) else None
 
 
 def entry_hash(fields: dict[str, Any]) -> str:
@@ -135,15 +152,9 @@ class Ledger:
 
     def _checked(self, line: bytes) -> LedgerEntry:
         number = len(self._entries) + 1
-        try:
-            fields = json.loads(line)
-            intact = entry_hash(fields) == fields["hash"]
-            if intact:
-                require_known_format(fields["format"], "ledger")
-            entry = LedgerEntry(**fields)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise DamagedLedger(self.path, number, "cannot be read") from None
-        if not intact:
+        if (entry := read_entry(line)) is None:
+            raise DamagedLedger(self.path, number, "cannot be read")
+        if not entry.is_intact:
             raise DamagedLedger(self.path, number, "was changed")
         if entry.seq != number or entry.prev != self._head():
             raise DamagedLedger(self.path, number, "does not follow the one before: a record is missing or moved")

@@ -1,10 +1,12 @@
 """Responses, submissions and reports, compressed and named by the SHA-256 of their content."""
 
 import gzip
+import re
 import zlib
 from pathlib import Path
 
 from collect_all.base.errors import Refused
+from collect_all.base.text import excerpt
 from collect_all.store.files import digest, write_atomically
 
 MAX_OBJECT_BYTES = 100_000_000
@@ -29,6 +31,8 @@ class Objects:
         return name
 
     def get(self, name: str) -> bytes:
+        if not re.fullmatch("[0-9a-f]{64}", name):  # the name may come from someone else's trail
+            raise DamagedObject(excerpt(name, 80), "is not named by a hash")
         try:
             with gzip.open(self.path(name)) as file:
                 data = file.read(MAX_OBJECT_BYTES)

@@ -40,6 +40,7 @@ class Case:
     document: Document
     pairing: Pairing
     house: Document | None = None  # the archived template
+    answered: list[Reading] | None = None  # stands in for asking the price sources again
 
     @cached_property
     def items(self) -> list[Item]:

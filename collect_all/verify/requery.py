@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from collect_all.collect.archive import Archive
 from collect_all.collect.fetcher import Fetcher
+from collect_all.facts.checkpoint import Reading
 from collect_all.facts.prices import Price, Quote, Series
 from collect_all.gates.sessions import Sessions
 from collect_all.store.objects import DamagedObject
@@ -15,28 +17,37 @@ def ask_again(case: Case, quotes: dict[Key, Quote], verdict: Verdict) -> dict[Ke
     """Archives each answer. A batch whose archived answers are damaged is reported, and left out of the result."""
     if not quotes:
         return {}
-    window = next(iter(case.checkpoints.values())).window
-    with Fetcher(case.day, window, "verify") as fetcher:
-        verdict.readings = fetcher.ask(dict.fromkeys(quote.question for quote in quotes.values()))
-    fresh = fetcher.archive.answers(verdict.readings)
+    verdict.readings = _ask(case, quotes) if case.answered is None else case.answered
+    archive = Archive(case.day)
+    fresh = archive.answers(verdict.readings)
     prices: dict[Key, Price] = {}
     for batch in case.day.desk.prices:
         if not (asked := [quote for (batch_id, _), quote in quotes.items() if batch_id == batch.id]):
             continue
         checkpoint = case.checkpoints[batch.id]
         try:
-            archived = fetcher.archive.answers(checkpoint.readings)
+            archived = archive.answers(checkpoint.readings)
         except DamagedObject as error:
             verdict.add_damage(error, batch.id)
             continue
         for quote in asked:
             instrument, question = batch.instrument(quote.symbol), quote.question
-            answer = fresh[question]
+            if (answer := fresh.get(question)) is None:
+                verdict.add(
+                    "price_mismatch", f"Lock 2 recorded no answer about {quote.symbol}.", batch.id, quote.symbol
+                )
+                continue
             if answer.series and question in archived and (before := archived[question].series):
                 answer = replace(answer, series=_with_lapsed_marks(answer.series, before, quote))
             sessions = Sessions(instrument, checkpoint.calendars[instrument.market], answer)
             prices[batch.id, quote.symbol] = sessions.price(quote.date)
     return prices
+
+
+def _ask(case: Case, quotes: dict[Key, Quote]) -> list[Reading]:
+    window = next(iter(case.checkpoints.values())).window
+    with Fetcher(case.day, window, "verify") as fetcher:
+        return fetcher.ask(dict.fromkeys(quote.question for quote in quotes.values()))
 
 
 def _with_lapsed_marks(fresh: Series, archived: Series, quote: Quote) -> Series:

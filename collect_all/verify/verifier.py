@@ -7,7 +7,7 @@ from datetime import date
 from itertools import takewhile
 
 from collect_all.base.errors import Refused
-from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.checkpoint import Checkpoint, Reading
 from collect_all.facts.edition import Edition
 from collect_all.store.approvals import in_force
 from collect_all.store.events import Composed
@@ -18,6 +18,7 @@ from collect_all.verify.content import Document, Text, text_of
 from collect_all.verify.package import Unreadable
 from collect_all.verify.pairing import pair_up
 from collect_all.verify.reader import read
+from collect_all.workspace.archived import as_composed
 from collect_all.workspace.day import Day
 
 __all__ = ["Verdict", "report_date", "verify"]
@@ -43,11 +44,14 @@ CHECKLIST = (
 _DATE = re.compile(r"(\d{4})\s*[-年]\s*(\d{1,2})\s*[-月]\s*(\d{1,2})")
 
 
-def verify(day: Day, data: bytes) -> Verdict:
-    """Asks the price sources again and archives their answers. Recording the verdict is left to the caller."""
+def verify(day: Day, data: bytes, answered: list[Reading] | None = None) -> Verdict:
+    """Asks the price sources again and archives their answers. Recording the verdict is left to the caller.
+
+    Given what they `answered` when the file was first verified, it asks nothing and writes nothing.
+    """
     verdict = Verdict()
     try:
-        case = _open_case(day, read(data), verdict)
+        case = replace(_open_case(day, read(data), verdict), answered=answered)
     except Refused as refusal:
         verdict.findings += refusal.findings
         return verdict
@@ -77,7 +81,7 @@ def _open_case(day: Day, document: Document, verdict: Verdict) -> Case:
     head, verdict.edition_object = _find_edition(day, document, verdict)
     edition = Edition.from_bytes(day.store.objects.get(verdict.edition_object)).stamped(head)
     earlier = takewhile(lambda entry: entry.hash != head, day.store.ledger.entries())
-    day = replace(day.as_archived(edition.desk_object), approvals=in_force(earlier, day.date))
+    day = replace(as_composed(day, edition), approvals=in_force(earlier, day.date))
     checkpoints = {}
     for batch in day.desk.batches:
         if (name := edition.checkpoint_objects.get(batch.id)) is None:

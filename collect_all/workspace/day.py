@@ -115,12 +115,6 @@ class Day:
     def archive_desk(self) -> str:
         return self.store.objects.put(json.dumps(self.public_desk(), ensure_ascii=False, indent=1).encode())
 
-    def as_archived(self, desk_object: str) -> "Day":
-        """The day under the desk that an edition was made from. Sources are still reached by today's settings."""
-        archived = Desk.model_validate_json(self.store.objects.get(desk_object))
-        desk = archived.model_copy(update={"http": self.desk.http, "sources": archived.sources | self.desk.sources})
-        return replace(self, desk=desk, workspace=_with_sources(self.workspace, desk, self.store))
-
 
 def open_day(workspace: Workspace, day: date | None = None) -> Day:
     """Today in the desk's time zone, unless a date is given."""
@@ -128,10 +122,10 @@ def open_day(workspace: Workspace, day: date | None = None) -> Day:
     store = DayStore(workspace.root, day)
     approvals = approvals_of(store)
     desk = amended(workspace.desk, approvals)
-    return Day(_with_sources(workspace, desk, store), day, store, desk, approvals)
+    return Day(with_sources(workspace, desk, store), day, store, desk, approvals)
 
 
-def _with_sources(workspace: Workspace, desk: Desk, store: DayStore) -> Workspace:
+def with_sources(workspace: Workspace, desk: Desk, store: DayStore) -> Workspace:
     """Withdrawn files too, since an earlier revision may rest on one."""
     given = (event.approval for event in store.ledger.events(Approved))
     vouched = [vouched_source(each, store.objects, desk) for each in given if each.file_object]

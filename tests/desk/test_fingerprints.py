@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from collect_all.workspace.archived import day_in_trail
 from collect_all.workspace.day import open_day
 
 DAY = date(2026, 3, 3)
@@ -48,4 +49,4 @@ def test_the_archived_desk_has_no_secret_and_loads_again(load):
     text = day.store.objects.get(name).decode()
     assert "feed.example/rss?topic=solar" in text
     assert [secret for secret in ("feed-pass", "feed-key", "gate-pass") if secret in text] == []
-    assert day.as_archived(name).desk == day.desk
+    assert day_in_trail(day.store, name).public_desk() == day.public_desk()

@@ -1,10 +1,11 @@
 """Real Prefect servers, workers and schedules. The desks are of news alone, so that any hour of any day will do."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -22,6 +23,7 @@ from collect_all.store.events import Scheduled
 BIN = Path(sys.executable).parent
 DEPLOY = Path(__file__).parents[2] / "flows/deploy.py"
 ZONE = ZoneInfo("Asia/Shanghai")
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="the tests stop whole process groups")
 
 
 @pytest.fixture
@@ -55,12 +57,19 @@ sources = ["cls"]
 @contextmanager
 def process(*command, cwd):
     with (cwd / "output.log").open("ab") as log:
-        child = subprocess.Popen(command, cwd=cwd, stdout=log, stderr=log)
+        child = subprocess.Popen(command, cwd=cwd, stdout=log, stderr=log, start_new_session=True)
     try:
         yield child
     finally:
-        child.terminate()
-        child.wait(60)
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+
+
+def has_fired(port):
+    """A run that the server's scheduler made, as against one that catches up."""
+    runs = httpx.post(f"http://127.0.0.1:{port}/api/flow_runs/filter", json={}).json()
+    return any(run["auto_scheduled"] and run["state_type"] == "COMPLETED" for run in runs)
 
 
 def wait_for(condition, folder):
@@ -72,7 +81,7 @@ def wait_for(condition, folder):
 
 def test_serve_fires_at_its_slot_shows_its_ui_and_takes_its_server_with_it(write_desk, bots, monkeypatch):
     monkeypatch.delenv("PREFECT_HOME")
-    slot = (datetime.now(UTC) + timedelta(seconds=100)).astimezone(ZONE).replace(second=0, microsecond=0)
+    slot = (datetime.now(UTC) + timedelta(seconds=95)).astimezone(ZONE).replace(second=0, microsecond=0)
     root, port = write_desk("evening", f"{slot.minute} {slot.hour} * * *"), free_port()
     with process(BIN / "collect_all", "serve", "--port", str(port), cwd=root) as server:
         wait_for(lambda: bots.files or server.poll() is not None, root)
@@ -80,8 +89,10 @@ def test_serve_fires_at_its_slot_shows_its_ui_and_takes_its_server_with_it(write
         assert "<title>Prefect" in httpx.get(f"http://127.0.0.1:{port}/", follow_redirects=True).text
         second = subprocess.run([BIN / "collect_all", "serve", "--port", "0"], cwd=root, capture_output=True)
         assert second.returncode == 2 and b"Another" in second.stderr
-    assert server.returncode == 0
-    assert [each.slot for each in DayStore(root, slot.date()).ledger.events(Scheduled)] == [slot]
+        wait_for(lambda: has_fired(port), root)
+        server.terminate()
+        assert (server.wait(60), len(bots.files)) == (0, 1)
+    assert {each.slot for each in DayStore(root, slot.date()).ledger.events(Scheduled)} == {slot}
     with pytest.raises(httpx.ConnectError):
         httpx.get(f"http://127.0.0.1:{port}/api/health")
 

@@ -71,9 +71,11 @@ def test_a_trial_in_the_afternoon_does_not_cost_the_evening_its_news(desk, set_c
         "云岫锂业晚间公告停产检修", "云岫锂业公告，碳酸锂产线即日起停产检修，预计为期二十天。", at="20:30"
     )
     set_clock("2026-08-19T18:00")
-    assert "晚间公告" not in text_of(desk.report_after("run"))
+    desk.report_after("run")
+    assert "晚间公告" not in desk.cli("stories").stdout
     set_clock("2026-08-19T21:00")
-    assert "晚间公告" in text_of(desk.report_after("run", "--scheduled"))
+    assert "21:00" in text_of(desk.report_after("run", "--scheduled"))
+    assert "晚间公告" in desk.cli("stories").stdout
 
 
 @pytest.mark.parametrize(("published_at", "code", "ends_at"), [("21:25", 0, "21:30"), ("23:00", 3, "21:45")])

@@ -30,7 +30,8 @@ def publish(tmp_path):
         usual = {"fingerprint": "", "state": "done", "window": window, "collector": "code", "readings": []}
         checkpoint = Checkpoint(batch=BATCH.id, items=[printed, *folded, *unprinted], **usual)
         edition = Edition(
-            **dict.fromkeys(("name", "language", "title", "header", "footer", "desk_object", "snapshot_object"), ""),
+            **dict.fromkeys(("name", "language", "title", "header", "footer"), ""),
+            **dict.fromkeys(("desk_object", "rules_object", "wording_object", "snapshot_object"), ""),
             date=day,
             revision=1,
             blocks=[],

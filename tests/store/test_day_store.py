@@ -153,7 +153,9 @@ def test_one_run_holds_a_day_until_it_dies(store):
 
 def test_a_new_run_gives_fresh_tries_to_its_own_batches_only(store):
     def start(*batches):
-        store.ledger.append(RunStarted(window=WINDOW, batches=list(batches), reason="run", conduct_objects={}))
+        store.ledger.append(
+            RunStarted(window=WINDOW, batches=list(batches), reason="run", conduct_objects={}, desk_object="")
+        )
 
     failed = READING.model_copy(update={"outcome": "failed"})
     start("a", "b")

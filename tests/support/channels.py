@@ -31,7 +31,7 @@ def _sign(key, message):
 
 
 class Bots(ThreadingHTTPServer):
-    """`texts` and `files` hold what the group's members saw. `faults` answers in place of a bot, once for each entry."""
+    """`texts` and `files` hold what the group's members saw. Each of `faults` answers once, for a bot."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)

@@ -72,7 +72,7 @@ class SimulatedDesk:
 
         argv = [str(arg) for arg in args]
         takes_date = argv and argv[0] not in UNDATED_COMMANDS and not argv[0].startswith("-")
-        if takes_date and not any(arg.startswith(("--date", "--scheduled", "--from", "--to=")) for arg in argv):
+        if takes_date and not any(arg.startswith(("--date", "--scheduled", "--from")) for arg in argv):
             argv += ["--date", self.date.isoformat()]
         with chdir(self.root), redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
             try:

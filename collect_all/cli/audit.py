@@ -1,0 +1,69 @@
+"""audit verify, page and export."""
+
+from argparse import Namespace
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+
+from collect_all.base.errors import UsageError
+from collect_all.cli.reply import Reply, exit_code, finding_fields, finding_lines
+from collect_all.review.export import export_zip, unpacked_export
+from collect_all.review.integrity import Integrity, check_trail
+from collect_all.review.trail import Trail, store_of
+from collect_all.store.files import write_atomically
+
+_NO_ANCHOR = (
+    "Without --head, this cannot tell whether the ledger was truncated or rebuilt. "
+    "Give the hash on the last line of a report or digest that was kept elsewhere."
+)
+
+
+def verify(arguments: Namespace) -> Reply:
+    if arguments.file and not arguments.file.is_file():
+        raise UsageError(f"There is no file {arguments.file}.")
+    with unpacked_export(arguments.file) if arguments.file else nullcontext(Path.cwd()) as root:
+        store = store_of(root, arguments.date)
+        found = check_trail(store, arguments.head)
+    if not arguments.head:
+        found.notes.append(_NO_ANCHOR)
+    elif not found.findings:
+        follow = f"{found.records_after_head} records follow it, which that hash cannot vouch for"
+        found.notes.append(f"The ledger is as it was up to the given head. {follow}.")
+    derived = f"{found.reports} published report(s) derived again" if found.reports else "no report was published"
+    sound = f"is sound: {found.records} records, {found.objects} objects, {derived}."
+    lines = [f"The trail of {store.day} {'does not pass:' if found.findings else sound}"]
+    lines += [*finding_lines(found.findings), *found.notes, f"Head: {found.head}"]
+    return Reply(lines, {"date": store.day} | asdict(found), exit_code(not found.findings))
+
+
+def page(arguments: Namespace) -> Reply:
+    from collect_all.review.page import review_page  # `audit verify` need not import Jinja
+
+    store = store_of(Path.cwd(), arguments.date)
+    path, found = _output(arguments, store.audit / "review.html"), check_trail(store)
+    write_atomically(path, review_page(Trail(store), found))
+    return _written("page", path, found)
+
+
+def export(arguments: Namespace) -> Reply:
+    from collect_all.review.page import review_page
+
+    store = store_of(Path.cwd(), arguments.date)
+    path, found = _output(arguments, store.audit.parent / f"audit-{store.day}.zip"), check_trail(store)
+    trail = Trail(store)
+    write_atomically(path, export_zip(trail, review_page(trail, found)))
+    return _written("export", path, found)
+
+
+def _output(arguments: Namespace, usual: Path) -> Path:
+    """The suffix also keeps a slip from replacing a ledger or a desk."""
+    path: Path = (arguments.output or usual).absolute()
+    if path.suffix.lower() != usual.suffix:
+        raise UsageError(f"--output must end in {usual.suffix}.")
+    return path
+
+
+def _written(key: str, path: Path, found: Integrity) -> Reply:
+    faults = ["The trail does not pass `audit verify`:", *finding_lines(found.findings)] if found.findings else []
+    fields = {key: path, "head": found.head, "findings": finding_fields(found.findings)}
+    return Reply([*faults, str(path)], fields, exit_code(not found.findings))

@@ -1,0 +1,57 @@
+"""audit trace."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from collect_all.base.text import fold, one_line
+from collect_all.cli.reply import Reply
+from collect_all.collect.witnessed import witnessed_items
+from collect_all.review.journal import lines_of
+from collect_all.review.traces import Trace, Traces
+from collect_all.review.trail import Trail, store_of
+
+_MOST_SHOWN = 10
+_CONTEXT = 50  # characters on each side of the value
+
+
+def trace(arguments: Namespace) -> Reply:
+    trail, words = Trail(store_of(Path.cwd(), arguments.date)), fold(arguments.text)
+    printed = list(Traces(trail, trail.edition).matching(arguments.text)) if trail.edition else []
+    judged = [line for line in lines_of(trail) if line.rule]
+    named = {item.id for each in trail.checkpoints.values() for item in each.items} | {each.subject for each in judged}
+    witnessed = witnessed_items(trail.day, trail.checkpoints).values()
+    titled = {item.id: item.title for item in witnessed if words in item.folded_title}
+    hits = (line for line in judged if line.subject in titled or words in fold(f"{line.subject} {line.detail}"))
+    kept_out = list({(line.batch, line.rule, line.subject): line for line in hits}.values())
+    unmatched = {} if printed else {item: title for item, title in titled.items() if item not in named}
+
+    entries = [
+        *("\n".join(_lines(each, trail)) for each in printed),
+        *(f"Kept out of {line.batch}, record {line.record}: [{line.rule}] {line.detail}" for line in kept_out),
+        *(f"Fetched, and no batch's keyword is in it: {item} {title}" for item, title in unmatched.items()),
+    ]
+    lines = entries[:_MOST_SHOWN] or [f"Nothing in the trail of {trail.store.day} matches “{arguments.text}”."]
+    if len(entries) > _MOST_SHOWN:
+        lines.append(f"… and {len(entries) - _MOST_SHOWN} more. Give more words, or --json for all.")
+    fields = {
+        "date": trail.store.day,
+        "printed": [asdict(each) for each in printed],
+        "kept_out": [asdict(line) for line in kept_out],
+        "unmatched": [{"id": item, "title": title} for item, title in unmatched.items()],
+    }
+    return Reply(lines, fields, 0 if entries else 1)
+
+
+def _lines(found: Trace, trail: Trail) -> Iterator[str]:
+    yield f"{found.label}: {found.printed}"
+    yield from filter(str.strip, [f"  {found.working}", f"  {found.story.url if found.story else ''}"])
+    for each in found.evidence:
+        moment = f"{each.asked_at.astimezone(trail.day.desk.zone):%Y-%m-%d %H:%M:%S %z}"
+        yield f"  {each.role}: {each.source}, {moment}, record {each.record}"
+        yield f"    {each.method} {each.url} {each.request_body or ''}".rstrip()
+        yield f"    sha256 {each.hash}"
+        for mark in each.marks:
+            what, text = f"{mark.figure.field} {mark.figure.date}: " if mark.figure else "", mark.excerpt
+            yield f"    {what}" + one_line(f"…{text.before[-_CONTEXT:]}⟦{text.marked}⟧{text.after[:_CONTEXT]}…")

@@ -1,0 +1,142 @@
+"""`audit verify`: the chain, every stored object, and each published report derived again, all offline."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from collect_all.base.errors import Finding, Refused
+from collect_all.collect.archive import Archive
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.edition import Edition
+from collect_all.gates.prices import PriceGate
+from collect_all.review.chain import read_chain
+from collect_all.review.trail import Trail
+from collect_all.store.day import DayStore
+from collect_all.store.events import Checkpointed, Published, Queued, Verified
+from collect_all.store.files import digest
+from collect_all.store.ledger import GENESIS, LedgerEntry
+from collect_all.store.objects import DamagedObject, Objects
+from collect_all.verify.verifier import verify
+from collect_all.workspace.archived import day_in_trail
+from collect_all.workspace.day import Day
+
+_NAMING_OTHERS = ("edition_object", "checkpoint_object")
+
+
+@dataclass
+class Integrity:
+    records: int
+    head: str
+    findings: list[Finding]
+    objects: int = 0
+    reports: int = 0
+    records_after_head: int | None = None  # None unless a head was given, and found
+    notes: list[str] = field(default_factory=list)
+
+
+def check_trail(store: DayStore, known_head: str | None = None) -> Integrity:
+    chain = read_chain(store.ledger.path)
+    hashes = [entry.hash for entry in chain.entries]
+    result = Integrity(len(hashes), hashes[-1] if hashes else GENESIS, list(chain.findings))
+    if chain.is_torn:
+        result.notes.append("The ledger's last line was cut short, as by a crash, and is no record.")
+    if known_head in hashes:
+        result.records_after_head = len(hashes) - hashes.index(known_head) - 1
+    elif known_head:
+        fault = "The ledger was truncated or rebuilt before it, or the hash is another day's"
+        result.findings.append(Finding("head_not_found", f"No record has the hash {known_head}. {fault}."))
+    _check_objects(store.objects, chain.entries, result)
+    if result.findings:
+        result.notes.append("The report was not derived again, since the trail that it rests on is not whole.")
+        return result
+    trail = Trail(store)
+    try:
+        for published in {each.report_object: each for _, each in trail.records(Published)}.values():
+            result.findings += _derive_again(trail, published)
+            result.reports += 1
+        result.findings += [*_sent_unverified(trail), *_changed_files(trail)]
+    except Refused as refusal:
+        result.findings += refusal.findings
+    if trail.published and not (store.root / trail.published.path).is_file():
+        result.notes.append(f"{trail.published.path} is not in the workspace. Its archived copy was checked.")
+    return result
+
+
+def _check_objects(objects: Objects, entries: Sequence[LedgerEntry], result: Integrity) -> None:
+    named: dict[str, str] = {}
+    for entry in (entry for entry in entries if entry.is_intact):
+        for key, name in _names_in(entry.data):
+            if name not in named and key in _NAMING_OTHERS:
+                with suppress(DamagedObject):
+                    inner = _names_in(json.loads(objects.get(name)))
+                    named = {each: f"the {key} of record {entry.seq}" for _, each in inner} | named
+            named.setdefault(name, f"record {entry.seq} ({entry.event})")
+    every = dict.fromkeys((path.stem for path in sorted(objects.folder.glob("*.gz"))), "no record") | named
+    result.objects = len(every)
+    for name, place in every.items():
+        try:
+            objects.get(name)
+        except DamagedObject as error:
+            result.findings.append(Finding(error.rule, f"{error} It is named by {place}.", subject=name))
+
+
+def _names_in(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    names_objects = key.endswith(("_object", "_objects"))
+    if isinstance(value, str) and names_objects:
+        yield key, value
+    elif isinstance(value, list):
+        for each in value:
+            yield from _names_in(each, key)
+    elif isinstance(value, dict):
+        for inner, each in value.items():
+            # An edition's checkpoints are listed by batch, and a batch may have any name.
+            yield from _names_in(each, key if names_objects else inner)
+
+
+def _derive_again(trail: Trail, published: Published) -> list[Finding]:
+    objects, verdict = trail.store.objects, trail.verdict_on(published)
+    if verdict is None:
+        return [Finding("not_verified", f"Revision {published.revision} was published without passing lock 2.")]
+    edition = Edition.from_bytes(objects.get(published.edition_object))
+    day = day_in_trail(trail.store, edition.desk_object)
+    findings = [*_prices_not_as_collected(day, edition)]
+    findings += verify(day, objects.get(published.report_object), verdict.readings).findings
+    return [replace(each, message=f"Revision {published.revision}: {each.message}") for each in findings]
+
+
+def _prices_not_as_collected(day: Day, edition: Edition) -> Iterator[Finding]:
+    """Lock 2 holds the file to the second answers. This holds the checkpoints to the first."""
+    for batch in day.desk.prices:
+        checkpoint = Checkpoint.from_bytes(day.store.objects.get(edition.checkpoint_objects[batch.id]))
+        gate = PriceGate(batch, checkpoint.calendars, day.date, checkpoint.window.cutoff)
+        answers = Archive(day).answers(checkpoint.readings)
+        for recorded in (price for price in checkpoint.prices if price.kind == "quote"):
+            derived = gate.price(batch.instrument(recorded.symbol), answers)
+            if derived.kind != "quote" or (derived.date, derived.figures()) != (recorded.date, recorded.figures()):
+                message = f"The archived responses do not give {recorded.symbol} the price in its checkpoint."
+                yield Finding("price_mismatch", message, batch.id, recorded.symbol)
+
+
+def _sent_unverified(trail: Trail) -> Iterator[Finding]:
+    published = {None, *(each.report_object for _, each in trail.records(Published))}
+    for entry, queued in trail.records(Queued):
+        if queued.report_object not in published:
+            yield Finding("not_verified", f"Record {entry.seq} sends a file that was never published.")
+
+
+def _changed_files(trail: Trail) -> Iterator[Finding]:
+    store = trail.store
+    passed = {each.report_object for _, each in trail.records(Verified) if not each.findings}
+    reports = {store.root / each.path for _, each in trail.records(Published)}
+    if not reports:  # a report with no record of it shows that the ledger has lost its end
+        reports = {path for path in store.root.glob(f"reports/*-{store.day}.docx") if not path.name.startswith("~$")}
+    for path in sorted(reports):
+        if path.is_file() and digest(path.read_bytes()) not in passed:
+            fault = "It was edited, or the ledger has lost the record"
+            yield Finding("report_changed", f"No record shows that reports/{path.name} passed lock 2. {fault}.")
+    for batch in dict.fromkeys(each.batch for _, each in trail.records(Checkpointed)):
+        if store.has_checkpoint_file(batch) and store.checkpoint(batch) is None:
+            message = f"checkpoints/{store.day}/{batch}.json is not a file that lock 1 wrote."
+            yield Finding("checkpoint_changed", message, batch)
