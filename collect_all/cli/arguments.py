@@ -10,6 +10,7 @@ from pathlib import Path
 from collect_all.collect.turn import DATE_VARIABLE
 from collect_all.desk.fields import parse_date
 
+_MOST_DRILL_DAYS = 300
 _EXIT_CODES = "Exit codes: 0 done, 2 bad usage or configuration, 3 refused or withheld, 1 anything else."
 
 
@@ -62,6 +63,9 @@ def parser() -> ArgumentParser:
     _audit(commands.add_parser("audit", help="review a day's trail: page, trace, log, verify, export"))
     precheck = add("precheck", "precheck.precheck", "check texts against their sources' figures", day=None)
     precheck.add_argument("file", type=Path, metavar="FILE.jsonl", help="lines with `text` and `source`")
+    drill = add("drill", "drill.drill", "measure the gates with seeded faults, offline", day=None)
+    drill.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+    drill.add_argument("--days", type=_days, default=30, help="simulated days, of 34 faults each; default: %(default)s")
 
     add("next", "agent.next_batch", "agent: show the open batch, or open the next")
     fetch = add("fetch", "agent.fetch_items", "agent: make the planned queries, or one more, and write a raw file")
@@ -136,6 +140,12 @@ def _hash(text: str) -> str:
     if not re.fullmatch("[0-9a-f]{64}", digits):
         raise ArgumentTypeError("give all 64 hexadecimal digits of the hash.")
     return digits
+
+
+def _days(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= _MOST_DRILL_DAYS):
+        raise ArgumentTypeError(f"give a number from 1 to {_MOST_DRILL_DAYS}")
+    return int(text)
 
 
 def _port(text: str) -> int:

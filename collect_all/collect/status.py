@@ -60,6 +60,6 @@ def due_batches(day: Day, window: Window) -> list[Batch]:
 def _why_void(day: Day, batch: Batch) -> str | None:
     if day.store.checkpoint(batch.id):
         return "Its settings have changed since it was collected."
-    if day.store.has_checkpoint_file(batch.id):
+    if day.store.checkpoint_path(batch.id).exists():
         return "Its checkpoint file was edited or damaged: the ledger does not vouch for it."
     return None

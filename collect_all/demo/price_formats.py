@@ -35,7 +35,8 @@ def tencent(world: World, asked: Asked) -> Reply:
     quote = []
     if bars := world.history(asked.source, symbol):
         quote = _quote({3: bars[-1].close, 4: _reference(bars), 30: f"{bars[-1].date:%Y%m%d}161500"})
-    quotes = {symbol: quote, "market": [f"{clock.now().astimezone(BEIJING):%Y-%m-%d %H:%M:%S}|SH_close"]}
+    served_at = world.cached_at.get(symbol) or clock.now()
+    quotes = {symbol: quote, "market": [f"{served_at.astimezone(BEIJING):%Y-%m-%d %H:%M:%S}|SH_close"]}
     return json_reply({"code": 0, "msg": "", "data": {symbol: {"day": rows, "qt": quotes}}})
 
 

@@ -4,13 +4,10 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
-from typing import Self
 from urllib.parse import parse_qsl, urlsplit
 
 from collect_all.demo import news_formats, price_formats
+from collect_all.demo.loopback import Loopback
 from collect_all.demo.replies import Asked, Reply
 from collect_all.demo.stories import FEED
 from collect_all.demo.world import World
@@ -29,8 +26,8 @@ _HOSTS: dict[str, tuple[str, Callable[[World, Asked], Reply]]] = {
 }
 
 
-class SimulatedSources:
-    """Serves while it is open as a context manager. Its attributes are switches, and may be set at any time."""
+class SimulatedSources(Loopback):
+    """Its attributes are switches, and may be set at any time."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -41,25 +38,12 @@ class SimulatedSources:
         self.requests: list[Asked] = []
         self._turn = threading.Lock()
 
-    def __enter__(self) -> Self:
-        self._server = _Server(self.answer)
-        threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._server.shutdown()
-        self._server.server_close()
-
-    @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self._server.server_address[1]}"
-
     @property
     def counts(self) -> Counter[str]:
         """Requests so far, by source id."""
         return Counter(asked.source for asked in self.requests)
 
-    def answer(self, target: str) -> Reply:
+    def answer(self, target: str, body: bytes = b"") -> Reply:
         """`target` is /HOST/PATH?QUERY."""
         parts = urlsplit(target)
         host, _, path = parts.path.lstrip("/").partition("/")
@@ -81,29 +65,3 @@ class SimulatedSources:
 
 def _unknown_host(_: World, asked: Asked) -> Reply:
     return Reply(f"{asked.host} is not simulated".encode(), 404, "text/plain")
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 64  # every source connects at once
-
-    def __init__(self, answer: Callable[[str], Reply]) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.answer = answer
-
-    def server_bind(self) -> None:
-        TCPServer.server_bind(self)  # HTTPServer's also looks up this host's name, which can hang offline
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-
-    def do_GET(self) -> None:
-        reply = self.server.answer(self.path)
-        with suppress(ConnectionError):  # the client may have stopped waiting
-            self.send_response_only(reply.status)  # unlike send_response, it logs nothing
-            self.send_header("Content-Type", reply.content_type)
-            self.send_header("Content-Length", str(len(reply.body)))
-            if reply.location:
-                self.send_header("Location", reply.location)
-            self.end_headers()
-            self.wfile.write(reply.body)

@@ -78,7 +78,7 @@ class NewsGate:
                 else:
                     verdict.kept.append(item)
         aside_urls = {item.url for item in aside.values()}
-        verdict.findings += self._ratios([row for row in rows if raw_file.field(row, "url") not in aside_urls])
+        verdict.findings += self.ratios([row for row in rows if raw_file.field(row, "url") not in aside_urls])
         if untried:
             names = ", ".join(source if words is None else f"{source} '{words}'" for source, words in untried)
             advice = f"These planned queries were not tried: {names}. Run fetch with no query, then save again."
@@ -116,7 +116,7 @@ class NewsGate:
                 verdict.drops.append(self._about(item, "set_aside", f"was set aside: {excerpt(reason, 300)}"))
         return aside
 
-    def _ratios(self, rows: Sequence[Row]) -> list[Finding]:
+    def ratios(self, rows: Sequence[Row]) -> list[Finding]:
         """Over distinct items, so that repeating a good one cannot pad the file."""
         keys = ("title", "content", "date", "url")
         spelled = sorted(tuple(one_line(raw_file.field(row, key)) for key in keys) for row in rows)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from collect_all.collect.status import BatchStatus, statuses
 from collect_all.desk.model import Batch
-from collect_all.facts.edition import Paragraph
+from collect_all.facts.edition import Edition, Paragraph
 from collect_all.facts.prose import Prose
 from collect_all.pipeline.outcome import Outcome, Say, command, unfinished
 from collect_all.pipeline.reports import (
@@ -27,19 +27,20 @@ from collect_all.workspace.day import Day
 MAX_ROUNDS = 3
 
 Recollect = Callable[[Sequence[Batch]], list[BatchStatus]]
+Render = Callable[[Edition, Day], bytes]
 Write = Callable[[Material], Prose | None]
 
 
-def publish(day: Day, say: Say, recollect: Recollect) -> Outcome:
-    """The caller holds the day's run lock."""
+def publish(day: Day, say: Say, recollect: Recollect, render: Render = render) -> Outcome:
+    """The caller holds the day's run lock. Lock 2 trusts no renderer, so the drill may bring a broken one."""
     missing = unfinished(day, [status for status in statuses(day) if status.state not in ("done", "empty")])
-    outcome = _rounds(day, say, recollect) if missing.ok else missing
+    outcome = _rounds(day, say, recollect, render) if missing.ok else missing
     if not outcome.ok and day.store.ledger.entries():
         day.store.ledger.append(Withheld(findings=outcome.findings))
     return outcome
 
 
-def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
+def _rounds(day: Day, say: Say, recollect: Recollect, render: Render) -> Outcome:
     if current_report(day):
         restore_name(day)
         return Outcome(current_report(day), published_before=True)
@@ -47,7 +48,7 @@ def _rounds(day: Day, say: Say, recollect: Recollect) -> Outcome:
     blanked: set[tuple[str, str]] = set()
     write = _writer(day, say)
     for round_number in range(1, MAX_ROUNDS + 1):
-        staged = _Staged(day, blanked, write)
+        staged = _Staged(day, blanked, write, render)
         verdict = staged.verify()
         if verdict.ok:
             return staged.release()
@@ -79,7 +80,7 @@ def _writer(day: Day, say: Say) -> Write:
 class _Staged:
     """One composition, recorded in the ledger before it is rendered, since the file carries that record's hash."""
 
-    def __init__(self, day: Day, blanked: Collection[tuple[str, str]], write: Write) -> None:
+    def __init__(self, day: Day, blanked: Collection[tuple[str, str]], write: Write, render: Render) -> None:
         self._day, self._inputs = day, inputs_of(day)
         standing = {batch.id: found for batch in day.desk.batches if (found := day.standing(batch))}
         material = Material(day, standing, revised_edition(day, self._inputs), blanked)

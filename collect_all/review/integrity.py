@@ -137,6 +137,6 @@ def _changed_files(trail: Trail) -> Iterator[Finding]:
             fault = "It was edited, or the ledger has lost the record"
             yield Finding("report_changed", f"No record shows that reports/{path.name} passed lock 2. {fault}.")
     for batch in dict.fromkeys(each.batch for _, each in trail.records(Checkpointed)):
-        if store.has_checkpoint_file(batch) and store.checkpoint(batch) is None:
+        if store.checkpoint_path(batch).exists() and store.checkpoint(batch) is None:
             message = f"checkpoints/{store.day}/{batch}.json is not a file that lock 1 wrote."
             yield Finding("checkpoint_changed", message, batch)

@@ -52,7 +52,7 @@ class DayStore:
         return FileLock(self.audit / "send.lock")
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
-        data, path = checkpoint.to_bytes(), self._checkpoint_path(checkpoint.batch)
+        data, path = checkpoint.to_bytes(), self.checkpoint_path(checkpoint.batch)
         with self.ledger.writing():
             if path.exists() and self.checkpoint(checkpoint.batch) is None:
                 self.keep_file(path, "this checkpoint was edited or damaged")
@@ -61,19 +61,16 @@ class DayStore:
 
     def checkpoint(self, batch: str) -> tuple[str, Checkpoint] | None:
         """The batch's checkpoint and its hash. A file that the ledger does not vouch for is no checkpoint."""
-        path = self._checkpoint_path(batch)
+        path = self.checkpoint_path(batch)
         if not path.exists():
             return None
         data = path.read_bytes()
         vouched = {event.checkpoint_object for event in self.ledger.events(Checkpointed) if event.batch == batch}
         return (name, Checkpoint.from_bytes(data)) if (name := digest(data)) in vouched else None
 
-    def has_checkpoint_file(self, batch: str) -> bool:
-        return self._checkpoint_path(batch).exists()
-
     def keep_file(self, path: Path, reason: str) -> None:
         kept = self.objects.put(path.read_bytes())
         self.ledger.append(FileKept(path=path.relative_to(self.root).as_posix(), reason=reason, file_object=kept))
 
-    def _checkpoint_path(self, batch: str) -> Path:
+    def checkpoint_path(self, batch: str) -> Path:
         return self.checkpoints / f"{batch}.json"

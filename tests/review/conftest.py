@@ -17,7 +17,10 @@ def eventful_day(tmp_path_factory):
         desk.edit('keywords = ["碳酸锂"', 'max_items = 30\nkeywords = ["碳酸锂"')
         desk.world.add_story(HOSTILE, f"{HOSTILE}，云岫锂业表示新增产线将于明年投产。")
         desk.world.add_story(
-            "=cmd|'/c calc'!A1 碳酸锂日报", "碳酸锂今日盘点：多家公司发布公告，内容如下所列。", at="12:31", sources=("cls", "ths")
+            "=cmd|'/c calc'!A1 碳酸锂日报",
+            "碳酸锂今日盘点：多家公司发布公告，内容如下所列。",
+            at="12:31",
+            sources=("cls", "ths"),
         )
         day = desk.day()
         desk.server.hook = UnsteadyPrices(desk.world, day.store.ledger)

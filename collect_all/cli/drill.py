@@ -1,0 +1,44 @@
+"""drill."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from collect_all.cli.context import progress_to
+from collect_all.cli.reply import Reply, exit_code
+from collect_all.drill.days import play_simulated_days
+from collect_all.drill.tally import CANNOT_STOP, Tally, Trial, by_kind, tally
+
+_HEADINGS = ("injected", "stopped by plausibility", "delivered", "honest", "honest refused")
+_KIND_WIDTH = 24
+
+
+def drill(arguments: Namespace) -> Reply:
+    say = progress_to(arguments)
+    trials: list[Trial] = []
+    for number, more in enumerate(play_simulated_days(arguments.seed, arguments.days), 1):
+        trials += more
+        say(f"day {number} of {arguments.days}: {tally(trials).injected} faults so far")
+    kinds, totals = by_kind(trials), tally(trials)
+    failures = [trial for trial in trials if trial.failed]
+    lines = [
+        "  ".join(["kind".ljust(_KIND_WIDTH), *_HEADINGS]),
+        *(_row(kind, counts) for kind, counts in {**kinds, "total": totals}.items()),
+        "“Stopped by plausibility”: the rules on domain, date, length and keywords would have stopped it alone.",
+        *(f"{'Refused' if each.honest else 'Delivered'}: {each.kind}, {each.where}" for each in failures),
+        "",
+        "No gate can stop these, so they were not injected:",
+        *(f"  {kind}: {why}" for kind, why in CANNOT_STOP.items()),
+    ]
+    fields = {
+        "seed": arguments.seed,
+        "kinds": [{"kind": kind} | asdict(counts) for kind, counts in kinds.items()],
+        "totals": asdict(totals),
+        "cannot_stop": [{"kind": kind, "why": why} for kind, why in CANNOT_STOP.items()],
+    }
+    return Reply(lines, fields, exit_code(not failures))
+
+
+def _row(kind: str, counts: Tally) -> str:
+    figures = (counts.injected, counts.stopped_by_plausibility, counts.delivered, counts.honest, counts.honest_refused)
+    cells = (str(figure).rjust(len(heading)) for figure, heading in zip(figures, _HEADINGS, strict=True))
+    return "  ".join([kind.ljust(_KIND_WIDTH), *cells])

@@ -1,0 +1,1 @@
+"""Seeded faults and honest controls, sent through the real gates and looked for in the finished report."""

@@ -1,0 +1,148 @@
+"""Trials of lock 2: a renderer that damages the file in every round, or only stores it in another way."""
+
+import copy
+import random
+from collections.abc import Callable, Iterator
+from io import BytesIO
+
+import docx
+from docx.document import Document
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.text.paragraph import Paragraph
+from docx.text.run import Run
+
+from collect_all.drill.garbling import another_figure
+from collect_all.drill.stage import Stage, delivered
+from collect_all.drill.tally import Trial
+from collect_all.facts.edition import Edition
+from collect_all.report.render import render
+from collect_all.store.events import Verified
+from collect_all.workspace.day import Day
+
+Change = Callable[[Document, random.Random], None]
+
+
+def rendering_trials(stage: Stage, day: Day) -> Iterator[Trial]:
+    for kind, (fault, control) in _KINDS.items():
+        for honest, change in ((False, fault), (True, control)):
+            earlier = len(day.store.ledger.events(Verified))
+            report = delivered(day, _renderer(change, stage.chance.random()))
+            verdicts = day.store.ledger.events(Verified)[earlier:]
+            rules = list(dict.fromkeys(finding.rule for each in verdicts for finding in each.findings))
+            yield Trial(kind, honest, (report is None) if honest else (report is not None), str(day.date), rules)
+
+
+def _renderer(change: Change, seed: float) -> Callable[[Edition, Day], bytes]:
+    def changed(edition: Edition, day: Day) -> bytes:
+        document, saved = docx.Document(BytesIO(render(edition, day))), BytesIO()
+        change(document, random.Random(seed))
+        document.save(saved)
+        return saved.getvalue()
+
+    return changed
+
+
+def _damage_a_cell(document: Document, chance: random.Random) -> None:
+    run = chance.choice(_figure_runs(document))
+    figure = run.text.strip("+-−%")
+    wrong = [another_figure(figure, chance), f"1{figure}", ""]
+    run.text = run.text.replace(figure, chance.choice(wrong))
+
+
+def _drop_a_section(document: Document, chance: random.Random) -> None:
+    headings = [each._p for each in _headings(document)]
+    number = chance.randrange(len(headings) - 1)
+    body = document.element.body
+    del body[body.index(headings[number]) : body.index(headings[number + 1])]
+
+
+def _swap_headings(document: Document, chance: random.Random) -> None:
+    one, other = (each._p for each in chance.sample(_headings(document), 2))
+    one.addprevious(copy.deepcopy(other))
+    other.addprevious(one)
+    document.element.body.remove(other)
+
+
+def _break_a_table(document: Document, chance: random.Random) -> None:
+    table = chance.choice(document.tables)
+    row = chance.choice(table.rows)._tr
+    part = chance.choice([row, chance.choice(row.tc_lst)])
+    (table._tbl if part is row else row).remove(part)
+
+
+def _drop_a_picture(document: Document, chance: random.Random) -> None:
+    drawing = chance.choice(document.element.xpath("//w:drawing"))
+    drawing.getparent().remove(drawing)
+
+
+def _adding(*phrases: str) -> Change:
+    def add(document: Document, chance: random.Random) -> None:
+        paragraph, phrase = chance.choice(_worded(document)), chance.choice(phrases)
+        for piece in chance.choice([[phrase], list(phrase)]):  # Word may cut a phrase into runs anywhere
+            paragraph.add_run(piece)
+
+    return add
+
+
+def _split_a_figure(document: Document, chance: random.Random) -> None:
+    _split(chance.choice(_figure_runs(document)))
+
+
+def _split_a_heading(document: Document, chance: random.Random) -> None:
+    _split(chance.choice(_headings(document)).runs[0])
+
+
+def _split_a_paragraph(document: Document, chance: random.Random) -> None:
+    _split(chance.choice([each for each in _worded(document) if each.runs]).runs[0])
+
+
+def _bookmark_a_heading(document: Document, chance: random.Random) -> None:
+    heading = chance.choice(_headings(document))._p
+    heading.append(OxmlElement("w:bookmarkStart", {qn("w:id"): "1", qn("w:name"): "_Toc1"}))
+    heading.append(OxmlElement("w:bookmarkEnd", {qn("w:id"): "1"}))
+
+
+def _widen_a_cell(document: Document, chance: random.Random) -> None:
+    cell = chance.choice(document.tables).cell(0, 0)
+    cell.width = cell.width + chance.randint(10_000, 90_000)
+
+
+def _shrink_a_picture(document: Document, chance: random.Random) -> None:
+    picture, share = chance.choice(list(document.inline_shapes)), chance.uniform(0.9, 1)
+    picture.width, picture.height = int(picture.width * share), int(picture.height * share)
+
+
+def _mark_spelling(document: Document, chance: random.Random) -> None:
+    chance.choice(_worded(document))._p.append(OxmlElement("w:proofErr", {qn("w:type"): "spellEnd"}))
+
+
+def _split(run: Run) -> None:
+    text, twin = run.text, copy.deepcopy(run._r)
+    run._r.addnext(twin)
+    run.text, twin.text = text[:1], text[1:]
+
+
+def _figure_runs(document: Document) -> list[Run]:
+    cells = (cell for table in document.tables for row in table.rows[1:] for cell in row.cells[1:])
+    runs = (run for cell in cells for paragraph in cell.paragraphs for run in paragraph.runs)
+    return [run for run in runs if run.text.strip("+-−%").replace(".", "", 1).isdigit()]
+
+
+def _headings(document: Document) -> list[Paragraph]:
+    return [each for each in document.paragraphs if (each._p.style or "").startswith("Heading")]
+
+
+def _worded(document: Document) -> list[Paragraph]:
+    return [each for each in document.paragraphs if each.text]
+
+
+_KINDS: dict[str, tuple[Change, Change]] = {
+    "cell_damaged": (_damage_a_cell, _split_a_figure),
+    "missing_section": (_drop_a_section, _split_a_heading),
+    "heading_order": (_swap_headings, _bookmark_a_heading),
+    "table_shape": (_break_a_table, _widen_a_cell),
+    "image_missing": (_drop_a_picture, _shrink_a_picture),
+    "placeholder": (_adding("XX", "待补充", "{{close}}"), _mark_spelling),
+    "forbidden_word": (_adding("建议买入", "强烈推荐", "稳赚不赔"), _split_a_paragraph),
+}
