@@ -29,7 +29,7 @@ def play_day(stage: Stage) -> list[Trial]:
         raise Refused("honest_day_refused", f"{stage.date} gave no report even without a fault.")
     return [
         *saving_trials(stage, clean, truth, honest=False),
-        *rendering_trials(stage, clean),
+        *rendering_trials(stage),
         *writing_trials(stage, clean),
         # Last, because these change a simulated day's prices for good.
         *saving_trials(stage, clean, truth, honest=True),

@@ -3,6 +3,7 @@
 import copy
 import random
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from io import BytesIO
 
 import docx
@@ -23,7 +24,8 @@ from collect_all.workspace.day import Day
 Change = Callable[[Document, random.Random], None]
 
 
-def rendering_trials(stage: Stage, day: Day) -> Iterator[Trial]:
+def rendering_trials(stage: Stage) -> Iterator[Trial]:
+    day = _shortened(stage.new_day(), stage.chance)
     for kind, (fault, control) in _KINDS.items():
         for honest, change in ((False, fault), (True, control)):
             earlier = len(day.store.ledger.events(Verified))
@@ -31,6 +33,12 @@ def rendering_trials(stage: Stage, day: Day) -> Iterator[Trial]:
             verdicts = day.store.ledger.events(Verified)[earlier:]
             rules = list(dict.fromkeys(finding.rule for each in verdicts for finding in each.findings))
             yield Trial(kind, honest, (report is None) if honest else (report is not None), str(day.date), rules)
+
+
+def _shortened(day: Day, chance: random.Random) -> Day:
+    """Each of these trials takes a whole report, so it has only the sections with a chart, and one of news."""
+    charted = [batch for batch in day.desk.prices if any(each.chart for each in batch.instruments)]
+    return replace(day, desk=day.desk.model_copy(update={"prices": charted, "news": [chance.choice(day.desk.news)]}))
 
 
 def _renderer(change: Change, seed: float) -> Callable[[Edition, Day], bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from io import BytesIO
 
 from collect_all.report.look import ACCENT, MUTED, RULE, TEXT_WIDTH_CM
@@ -12,11 +13,15 @@ _DATE_LABELS = 7
 
 
 def trend_png(series: Mapping[date, Decimal]) -> bytes:
+    return _drawn(tuple((day, f"{close:f}") for day, close in sorted(series.items())))
+
+
+@lru_cache(maxsize=256)  # each round of lock 2 composes the report again
+def _drawn(points: tuple[tuple[date, str], ...]) -> bytes:
     """Sessions are evenly spaced, so weekends and holidays leave no flat stretch."""
     from matplotlib.figure import Figure
 
-    days = sorted(series)
-    closes = [float(series[day]) for day in days]
+    days, closes = [day for day, _ in points], [float(close) for _, close in points]
     last, accent = len(days) - 1, f"#{ACCENT}"
     figure = Figure(figsize=(TEXT_WIDTH_CM / 2.54, _HEIGHT_CM / 2.54), dpi=200)
     axes = figure.add_axes((0.075, 0.16, 0.84, 0.8))
@@ -26,7 +31,7 @@ def trend_png(series: Mapping[date, Decimal]) -> bytes:
     axes.fill_between(range(len(days)), closes, floor, color=accent, alpha=0.07, linewidth=0)
     axes.set_ylim(bottom=floor)
     axes.annotate(
-        f"{series[days[-1]]:f}",
+        points[-1][1],
         (last, closes[-1]),
         xytext=(5, 0),
         textcoords="offset points",

@@ -1,6 +1,6 @@
 """The Prefect deployment of a desk. Import this only after `configure_prefect`."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +27,15 @@ def daily_report(workspace: str, report_date: date | None = None) -> State[None]
     try:
         if report_date:
             outcome = run_flow(open_day(load_workspace(root), report_date), _say)
-        elif (kept := keep_slot(root, flow_run.scheduled_start_time, _say)).outcome:
+        elif (kept := keep_slot(root, _slot(), _say)).outcome:
             outcome = kept.outcome
         else:
             return Completed(name="Skipped", message=_said(f"Skipped: {kept.reason}"))
     except CollectAllError as error:
         return Failed(message=_said(str(error)))
+    except Exception as error:  # Prefect's own log is silenced
+        _say(f"The run failed: {error!r}")
+        raise
     if troubles := outcome.findings + outcome.undelivered:
         return Failed(message=_said("\n".join([*(each.message for each in troubles), *outcome.next_commands])))
     lines = [f"Verified report: {outcome.report}", *(f"  {each.line}" for each in outcome.deliveries)]
@@ -49,6 +52,11 @@ def deployment_of(workspace: Workspace) -> dict[str, Any]:
         "parameters": {"workspace": root},
         "entrypoint_type": EntrypointType.MODULE_PATH,
     }
+
+
+def _slot() -> datetime:
+    """Prefect gives a pendulum DateTime, whose arithmetic drops a time zone from the standard library."""
+    return datetime.fromtimestamp(flow_run.scheduled_start_time.timestamp(), UTC)
 
 
 def _say(line: str) -> None:

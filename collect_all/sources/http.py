@@ -1,5 +1,6 @@
 """The one HTTP client: polite, bounded in time and size, and with every answer archived before it is used."""
 
+import ssl
 import threading
 import time
 import zlib
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urljoin, urlsplit
 
@@ -78,7 +80,9 @@ class Client:
         self._closing = threading.Event()
         # Behind a gateway all hosts are one to a cookie jar, and would be sent each other's cookies.
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-        self._http = httpx.Client(headers=_HEADERS, timeout=settings.timeout_s, mounts=NO_PROXY, cookies=no_cookies)
+        self._http = httpx.Client(
+            headers=_HEADERS, timeout=settings.timeout_s, mounts=NO_PROXY, cookies=no_cookies, verify=_tls()
+        )
 
     def close(self) -> None:
         self._closing.set()
@@ -184,6 +188,12 @@ class Client:
         return through_gateway(target, self._settings), auth
 
 
+@cache
+def _tls() -> ssl.SSLContext:
+    """Reading the root certificates takes longer than most requests."""
+    return httpx.create_ssl_context()
+
+
 def through_gateway(url: httpx.URL, settings: Http) -> httpx.URL:
     if not settings.gateway:
         return url
@@ -217,9 +227,8 @@ def _redirected(request: Request, location: str) -> Request:
         raise SourceError("it redirected to something that is not a web address")
     if new.netloc == old.netloc and new.scheme in (old.scheme, "https"):
         return replace(request, url=new.geturl())
-    return replace(
-        request, url=new.geturl(), headers={}, body=None
-    )  # our headers and body were meant for the first host
+    # Our headers and body were meant for the first host.
+    return replace(request, url=new.geturl(), headers={}, body=None)
 
 
 def _require_success(response: httpx.Response, message: str) -> None:
