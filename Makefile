@@ -6,13 +6,16 @@ UV ?= uv
 BIN := .venv/bin
 INSTALLED := .venv/installed.stamp
 
-.PHONY: demo test bench lint install constraints
+.PHONY: demo test test-thorough bench lint install constraints
 
 demo: $(INSTALLED)
 	$(BIN)/collect_all demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto
+
+test-thorough: $(INSTALLED)
+	$(BIN)/pytest -n auto --thorough -m thorough
 
 bench: $(INSTALLED)
 	@for script in benchmarks/[!_]*.py; do echo "$$script"; $(BIN)/python "$$script" || exit; done

@@ -31,6 +31,16 @@ for name in list(os.environ):
 sys.addaudithook(network.refuse_other_hosts)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the tests that take many minutes")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+
+
 def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="prefect-", ignore_cleanup_errors=True)
     os.environ["PREFECT_HOME"] = home.name  # one per worker, so that they share no database

@@ -6,6 +6,7 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -146,7 +147,7 @@ class Client:
         sent = None if request.body is None else hide(request.body.decode(), request.secrets)
         asked = Exchange("GET" if sent is None else "POST", public_url(request.url, request.secrets), sent, clock.now())
         try:
-            response, body = self._download(asked.method, request)
+            response, body = self._download_in_time(asked.method, request)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, zlib.error, SourceError) as error:
             cause = str(error) if isinstance(error, SourceError) else f"{type(error).__name__}: {error}"
             message = f"{name}: {excerpt(hide(cause, request.secrets), 200)}"
@@ -161,8 +162,24 @@ class Client:
         _require_success(response, f"{name} answered HTTP {response.status_code}")
         return body, None
 
-    def _download(self, method: str, request: Request) -> tuple[httpx.Response, bytes]:
-        deadline = time.monotonic() + 2 * self._settings.timeout_s  # httpx times each read, not a dripping whole
+    def _download_in_time(self, method: str, request: Request) -> tuple[httpx.Response, bytes]:
+        """httpx times each read, not a dripping whole, and nothing can interrupt it while it reads the headers."""
+        answer: Future[tuple[httpx.Response, bytes]] = Future()
+        given_up = threading.Event()
+
+        def download() -> None:
+            try:
+                answer.set_result(self._download(method, request, given_up))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=download, daemon=True).start()
+        if not wait([answer], 2 * self._settings.timeout_s).done:
+            given_up.set()
+            raise _Passing("the answer came too slowly")
+        return answer.result()
+
+    def _download(self, method: str, request: Request, given_up: threading.Event) -> tuple[httpx.Response, bytes]:
         url, auth = self._routed(request.url)
         headers, extensions = dict(request.headers), {}
         if request.only_if:
@@ -178,8 +195,8 @@ class Client:
             for chunk in response.iter_raw():  # httpx's own decoding inflates each chunk whole
                 body += chunk
                 _require_within_limit(body)
-                if time.monotonic() > deadline:
-                    raise _Passing("the answer came too slowly")
+                if given_up.is_set():
+                    break
             return response, _decoded(bytes(body), response.headers.get("Content-Encoding", ""))
 
     def _routed(self, url: str) -> tuple[httpx.URL, tuple[str, str] | None]:

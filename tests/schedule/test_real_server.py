@@ -97,6 +97,7 @@ def test_serve_fires_at_its_slot_shows_its_ui_and_takes_its_server_with_it(write
         httpx.get(f"http://127.0.0.1:{port}/api/health")
 
 
+@pytest.mark.thorough
 def test_three_desks_share_one_server_and_two_workers(write_desk, bots, tmp_path, monkeypatch):
     names = ["metals", "power", "autos"]
     roots = [write_desk(name, "* * * * *") for name in names]

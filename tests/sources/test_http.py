@@ -1,12 +1,10 @@
 import gzip
-import ssl
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
-import httpx
 import pytest
 
 from collect_all.desk.model import Http
@@ -23,10 +21,6 @@ SECRET = "s3cr3t/value"
 def connect(server, monkeypatch):
     """Makes a client whose pauses are recorded and move its clock, in place of being slept."""
     clients = []
-    # Loading the trusted certificates would take most of each test's time.
-    monkeypatch.setattr(
-        httpx._transports.default, "create_ssl_context", lambda **_: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    )
 
     def connect(*script, real_time=False, **settings):
         server.script = list(script)
@@ -66,7 +60,7 @@ def test_one_hosts_cookie_does_not_reach_another_through_the_gateway(connect, se
 
 
 def test_a_silent_server_times_out(connect, server):
-    client = connect(lambda _: server.ending.wait(), timeout_s=0.05, attempts=2)
+    client = connect(lambda _: server.ending.wait(), timeout_s=0.25, attempts=2)
     with pytest.raises(SourceError, match=r"ReadTimeout.*after 2 attempts"):
         client.ask()
     assert [(each.status, "ReadTimeout" in each.error) for each in client.archive] == [(None, True)] * 2
@@ -78,12 +72,10 @@ def test_a_silent_server_times_out(connect, server):
 def test_a_dripping_answer_is_given_up(connect, server, headers, opening):
     def drip(handler):
         handler.answer(200, opening, headers | {"Content-Length": 10_000})
-        for _ in range(100):
-            client.pauses.append(1)
+        while not server.ending.wait(0.002):
             handler.wfile.write(b"x")
-            server.ending.wait(0.002)
 
-    client = connect(drip, attempts=1)
+    client = connect(drip, attempts=1, timeout_s=0.25)
     with pytest.raises(SourceError, match="too slowly"):
         client.ask()
 

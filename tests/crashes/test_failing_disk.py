@@ -1,0 +1,72 @@
+import errno
+import io
+import itertools
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from support.crashes import all_or_a_seeded_few
+
+MOST_CALLS = {"write": 45, "fsync": 75, "rename": 22}
+
+
+@contextmanager
+def failing(operation, fails):
+    """Gives a counter of the calls. A write that fails has stored half of its bytes."""
+    calls, real_open = itertools.count(1), Path.open
+
+    def guarded(real):
+        def call(*arguments):
+            if fails(next(calls)):
+                raise OSError(errno.EIO, "Input/output error")
+            return real(*arguments)
+
+        return call
+
+    class TornFile(io.FileIO):
+        def write(self, data):
+            if fails(next(calls)):
+                super().write(data[: len(data) // 2])
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    def opened(path, mode="r", *rest, **named):
+        return TornFile(path, mode) if mode in ("wb", "ab") else real_open(path, mode, *rest, **named)
+
+    seams = {
+        "write": (Path, "open", opened),
+        "fsync": (os, "fsync", guarded(os.fsync)),
+        "rename": (os, "replace", guarded(os.replace)),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(*seams[operation])
+        yield calls
+
+
+@pytest.mark.parametrize("operation", MOST_CALLS)
+def test_the_cases_reach_the_last_call_of_a_run(small, operation):
+    with failing(operation, lambda number: False) as calls:
+        small.report_after("run")
+    assert next(calls) - 1 == MOST_CALLS[operation]
+
+
+CASES = [f"{operation} {number}" for operation, most in MOST_CALLS.items() for number in range(1, most + 1)]
+
+
+@pytest.mark.parametrize("case", all_or_a_seeded_few(CASES, 8))
+def test_one_call_fails(small, case):
+    right, (operation, nth) = small.undisturbed(), case.split()
+    with failing(operation, lambda number: number == int(nth)):
+        crashed = small.cli("run")
+    assert crashed.code == 1 and "could not be used" in crashed.stderr, crashed
+    small.assert_recovers(right)
+
+
+@pytest.mark.parametrize("first", all_or_a_seeded_few(range(1, MOST_CALLS["write"] + 1), 2))
+def test_the_disk_fills_and_stays_full_for_a_second_run(small, first):
+    right = small.undisturbed()
+    with failing("write", lambda number: number >= first):
+        assert all("No space left" in small.cli("run").stderr for _ in range(2))
+    small.assert_recovers(right)
+    assert not list(small.root.rglob("*.tmp"))

@@ -1,0 +1,19 @@
+"""`collect_all run` for a child process, with its steps in plain order."""
+
+import os
+import sys
+from importlib import import_module
+
+from collect_all.cli.main import main
+from collect_all.pipeline import flow
+
+for name in ("cli.stages", "pipeline.publish", "pipeline.sending", "delivery.bots", "sources.http"):
+    import_module(f"collect_all.{name}")
+import_module("exchange_calendars")
+
+
+def run_in(root, day, environment):
+    os.environ.update(environment)
+    os.chdir(root)
+    flow._as_flow = lambda day, steps: [step() for _, step in steps][-1]
+    sys.exit(main(["run", "--date", day]))
