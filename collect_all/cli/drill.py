@@ -33,6 +33,7 @@ def drill(arguments: Namespace) -> Reply:
         "seed": arguments.seed,
         "kinds": [{"kind": kind} | asdict(counts) for kind, counts in kinds.items()],
         "totals": asdict(totals),
+        "failures": [{"kind": each.kind, "honest": each.honest, "where": each.where} for each in failures],
         "cannot_stop": [{"kind": kind, "why": why} for kind, why in CANNOT_STOP.items()],
     }
     return Reply(lines, fields, exit_code(not failures))

@@ -106,12 +106,13 @@ def _just_closed(hand: Hand) -> Play:
 
 
 def _old_row_revised(hand: Hand) -> Play:
-    """The source revises a day that the report does not print."""
+    """The source revises a figure that the report does not print."""
     play, instrument = honest(hand), _instrument(hand)
     if not (world := hand.stage.world):
         return play
     oldest = world.history(instrument.source, instrument.symbol)[0]
-    return replace(play, afterwards=lambda _: world.edit_bar(instrument.symbol, oldest.date, close=oldest.close + 1))
+    wider = replace(oldest, high=oldest.close * 2)
+    return replace(play, afterwards=lambda _: world.put_bar(instrument.symbol, wider))
 
 
 def honest(hand: Hand) -> Play:

@@ -30,10 +30,11 @@ class Quantity:
     negative: bool = False  # written with a minus sign
     bound: str = ""  # "over", "under", "nearly", "about" or "reached"
     firm: bool = True  # False for what may be a turn of phrase or a name: 三家, 千亿, "one", 5G
+    has_decimals: bool = False
 
     @property
     def amount(self) -> Amount:
-        return Amount(self.value, self.precision, self.bound)
+        return Amount(self.value, self.precision, self.bound, self.has_decimals)
 
 
 _BOUNDS = {
@@ -261,6 +262,7 @@ def _quantity(text: str, reading: _Reading, before: str, after: str) -> Quantity
         negative=negative,
         bound=reading.bound,
         firm=reading.firm,
+        has_decimals=reading.numeral.in_digits and "." in text[reading.numeral.start : reading.numeral.end],
     )
 
 

@@ -8,6 +8,7 @@ class Amount(NamedTuple):
     value: Decimal
     precision: Decimal
     bound: str = ""
+    has_decimals: bool = False  # as written, so that 20.0 is no rounding of 19.8
 
 
 _SIDE = {"over": 1, "reached": 1, "under": -1, "nearly": -1}
@@ -50,7 +51,7 @@ def restates(claim: Amount, given: Amount) -> bool:
 
 def _step(amount: Amount) -> Decimal:
     """The coarsest step that the amount could have been rounded to: 100 for 1200, 5 for 25."""
-    if not amount.value:
+    if not amount.value or (amount.has_decimals and not amount.bound):
         return amount.precision
     _, digits, exponent = amount.value.normalize().as_tuple()
     step = Decimal(1).scaleb(int(exponent)) * (5 if len(digits) > 1 and digits[-1] == 5 and amount.bound else 1)

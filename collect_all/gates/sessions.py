@@ -16,6 +16,7 @@ _DAY = timedelta(days=1)
 _HALF = Decimal("0.5")  # volumes are rounded to a whole lot
 _OFF_MARKET = Decimal("0.02")  # block trades count in the turnover, and may lie outside the range
 _SCALE_ERROR = 20  # yuan for fen or pounds for pence is a hundredfold; no session moves twentyfold
+_SCALE_ERROR_EX_RIGHTS = 60  # the largest splits are fifty for one
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ class Sessions:
         if fault := _inconsistency(bar):
             return fault
         before = self._bar_before(bar.date)
-        if before and not bar.ex_rights and max(bar.close, before.close) > _SCALE_ERROR * min(bar.close, before.close):
+        most = _SCALE_ERROR_EX_RIGHTS if bar.ex_rights else _SCALE_ERROR
+        if before and max(bar.close, before.close) > most * min(bar.close, before.close):
             return f"a close of {bar.close} after {before.close}, which looks like a change of unit"
         return None
 

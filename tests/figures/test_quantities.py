@@ -81,6 +81,11 @@ def test_rounding_agrees_both_ways(amount, places):
     assert agree(exact, rounded) and agree(rounded, exact)
 
 
+@pytest.mark.parametrize(("claim", "agrees"), [("20亿元", True), ("20.0亿元", False), ("20.00亿元", False)])
+def test_a_written_decimal_zero_is_a_digit(claim, agrees):
+    assert agree(one(claim), one("19.8亿元")) == agrees
+
+
 @quick
 @given(amounts, amounts)
 def test_other_digits_never_agree(a, b):

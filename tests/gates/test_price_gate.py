@@ -173,6 +173,11 @@ def test_a_change_of_unit_is_refused_and_a_tripling_is_not():
     assert quote(series(bar(MON, "28"), bar(TUE, "84"))).percent == 200
 
 
+def test_an_ex_rights_mark_excuses_a_split_and_not_a_hundredfold_fall():
+    assert quote(series(bar(MON, "3000"), bar(TUE, "61", ex_rights=True))).close == 61
+    assert "unit" in refusal("implausible_price", series(bar(MON, "3000"), bar(TUE, "33", ex_rights=True)))
+
+
 @pytest.mark.parametrize(("close", "decimals"), [("29.20", 2), ("29.204", 3), ("29.195", 3)])
 def test_a_second_source_agrees_at_the_coarser_precision(close, decimals):
     price = quote(USUAL, series(bar(TUE, close), decimals=decimals), confirm_with="two")
