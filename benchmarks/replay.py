@@ -1,67 +1,41 @@
-"""Times whole commands on a recorded day. Run with `make bench`; docs/benchmarks.md has the method."""
+"""Times each command on a recorded day. docs/benchmarks.md has the method."""
 
-import os
-import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parent.parent
-RECORDINGS = Path(os.environ.get("COLLECT_ALL_SHARED", CHECKOUT.parent / "shared")) / "recordings"
-SAMPLES = 3
-DATE = ("--date", "2026-08-19")
+from _commands import SAMPLES, Cost, collect_all, python, recorded_desk, replay_module, show, start_afresh, whole_day
+
+EMPTY_FLOW = """from pathlib import Path
+from collect_all.pipeline.prefect_setup import configure_prefect
+configure_prefect(Path.cwd())
+from prefect import flow
+flow(name="empty")(lambda: None)()"""
 
 
-def measured(folder: Path, *command: str) -> tuple[float, float]:
-    """Seconds, and peak resident megabytes."""
-    started = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *command], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
-
-
-def one_sample(folder: Path, desk: str) -> dict[str, tuple[float, float]]:
-    def collect_all(*arguments: str) -> tuple[float, float]:
-        return measured(folder, "-m", "collect_all", *arguments, *DATE)
-
-    def start_afresh() -> None:
-        for name in ("audit", "checkpoints", "reports"):
-            shutil.rmtree(folder / name, ignore_errors=True)
-
-    (folder / "desk.toml").write_text(desk, encoding="utf-8")
-    start_afresh()
-    collect, publish = collect_all("collect"), collect_all("publish")
-    figures = {"collect + publish": (collect[0] + publish[0], max(collect[1], publish[1]))}
-    figures["status"] = collect_all("status")
-    figures["rerun of one price batch"] = collect_all("rerun", "stocks")
-    start_afresh()
-    collect_all("next")
-    collect_all("fetch")
-    figures["save"] = collect_all("save", "--raw-file", str(max(folder.glob("checkpoints/*/raw/lithium-*"))))
-    figures["from prefect import flow"] = measured(folder, "-c", "from prefect import flow")
+def one_sample(folder: Path, desk: str) -> dict[str, Cost]:
+    figures = {"collect + publish": whole_day(folder, desk)}
+    figures["status"] = collect_all(folder, "status")
+    figures["audit verify"] = collect_all(folder, "audit", "verify")
+    figures["rerun of one price batch"] = collect_all(folder, "rerun", "stocks")
+    start_afresh(folder, desk)
+    collect_all(folder, "next")
+    collect_all(folder, "fetch")
+    raw_file = max(folder.glob("checkpoints/*/raw/lithium-*"))
+    figures["save"] = collect_all(folder, "save", "--raw-file", str(raw_file))
+    figures["from prefect import flow"] = python(folder, "-c", "from prefect import flow")
+    start_afresh(folder, desk)
+    figures["run"] = collect_all(folder, "run")
+    figures["an empty flow"] = python(folder, "-c", EMPTY_FLOW)
     return figures
 
 
 def main() -> None:
-    if not RECORDINGS.is_dir():
-        raise SystemExit(f"The recordings are not at {RECORDINGS}.")
-    os.environ["DO_NOT_TRACK"] = "1"
-    replay = [sys.executable, str(RECORDINGS / "replay.py"), "--port", "0"]
-    with subprocess.Popen(replay, stdout=subprocess.PIPE, text=True) as server, tempfile.TemporaryDirectory() as folder:
-        try:
-            desk = (RECORDINGS / "desk.toml").read_text(encoding="utf-8")
-            desk = desk.replace("http://127.0.0.1:8817", server.stdout.readline().strip())
-            samples = [one_sample(Path(folder), desk) for _ in range(SAMPLES)]
-        finally:
-            server.terminate()
-    for name in samples[0]:
-        seconds, megabytes = zip(*(sample[name] for sample in samples), strict=True)
-        print(f"{name:28} {statistics.median(seconds):6.2f} s {max(megabytes):5.0f} MB")
+    with replay_module().Replay() as replay, tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        python(folder, "-c", EMPTY_FLOW)  # the first flow builds Prefect's database
+        show([one_sample(folder, recorded_desk(replay.url)) for _ in range(SAMPLES)])
+        trail = sum(path.stat().st_size for path in folder.glob("audit/**/*") if path.is_file())
+        print(f"the day's audit folder: {trail / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":
