@@ -16,6 +16,7 @@ class Archive:
     def __init__(self, day: Day) -> None:
         self._day = day
         self._pages: dict[tuple[str, str], Page] = {}
+        self._of_wires: dict[tuple[str, ...], Witnesses] = {}  # by the responses, which most batches share
 
     def remember(self, source: str, body_object: str, page: Page) -> None:
         """Spares a second parse of a page that this process has just fetched."""
@@ -37,8 +38,14 @@ class Archive:
     def witnesses(self, readings: Sequence[Reading], topic: Topic) -> Witnesses:
         """Each search cuts its own excerpt of an article. One that shows the topic goes last, and so counts."""
         excerpts = self.items(each for each in readings if each.query is not None)
-        excerpts.sort(key=lambda item: bool(topic.hits(item.folded_text)))
-        return Witnesses([*self.items(each for each in readings if each.query is None), *excerpts], self._day.desk.zone)
+        wires, zone = [each for each in readings if each.query is None], self._day.desk.zone
+        if excerpts:
+            excerpts.sort(key=lambda item: bool(topic.hits(item.folded_text)))
+            return Witnesses([*self.items(wires), *excerpts], zone)
+        responses = tuple(name for each in wires for name in (each.source, *each.body_objects))
+        if responses not in self._of_wires:
+            self._of_wires[responses] = Witnesses(self.items(wires), zone)
+        return self._of_wires[responses]
 
     def answers(self, readings: Iterable[Reading]) -> dict[tuple[str, str], Answer]:
         """By source and symbol."""

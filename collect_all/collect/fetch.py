@@ -130,10 +130,11 @@ def _rows(turn: Turn, fetcher: Fetcher, readings: Sequence[Reading]) -> tuple[li
     if not isinstance(batch, NewsBatch):
         return price_gate(turn, batch).rows(fetcher.archive.answers(readings)), []
     gate, rows, left_out = news_gate(turn, batch), [], []
-    for item in fetcher.archive.witnesses(readings, batch.topic).items.values():
+    searches = {each.source for each in readings if isinstance(turn.day.sources.news.get(each.source), Search)}
+    for item in fetcher.archive.witnesses(readings, gate.topic).items.values():
         # A search's misses are offered too, so that the collector sees how well it asked.
-        searched = isinstance(turn.day.sources.news.get(item.source), Search)
-        if not searched and not batch.topic.hits(item.folded_text):
+        searched = item.source in searches
+        if not searched and not gate.topic.hits(item.folded_text):
             continue
         if drop := gate.unfit(item) or (None if searched else gate.off_topic(item)):
             left_out.append(drop)

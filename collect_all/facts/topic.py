@@ -31,7 +31,9 @@ class Topic:
 
     def hits(self, text: str, *, part_of: str | None = None) -> list[str]:
         """The keyword behind each mention, in the text's order. A companion may stand anywhere in the whole story."""
-        keywords = [self._keyword_of[word] for word in self._any.findall(text)]
+        if not (words := self._any.findall(text)):
+            return []
+        keywords = [self._keyword_of[word] for word in words]
         alone = {
             each for each in self._companions.keys() & keywords if not self._companions[each].search(part_of or text)
         }

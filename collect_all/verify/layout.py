@@ -1,5 +1,6 @@
 """The report's form: its sections, tables and pictures, and words that must not be in it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from collect_all.base.text import excerpt, printable
@@ -98,11 +99,14 @@ def verify_words(case: Case, verdict: Verdict) -> None:
 
 def _passages(case: Case) -> Iterator[tuple[str, str, str | None, str | None]]:
     """Every text of the file, the part of it that quotes no story, and its batch and subject."""
+    titles: dict[str | None, set[str]] = defaultdict(set)
+    for item in case.items:
+        titles[item.id].add(collapsed(item.title))
     for block, found in case.pairing.paragraphs():
         if found:
             own_words = "" if block.role.startswith("story_") or block.role == "repeat_mark" else found.text
-            for item in (item for item in case.items if item.id == block.item):
-                own_words = own_words.replace(collapsed(item.title), " ")
+            for title in sorted(titles[block.item]):
+                own_words = own_words.replace(title, " ")
             yield found.text, own_words, block.batch, block.item
     for table, grid in case.pairing.tables():
         yield from ((text, text, table.batch, None) for text in _texts([grid] if grid else []))
