@@ -4,6 +4,8 @@ import zlib
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from collect_all.base.limits import require_within
+
 MAX_FILE_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_PARTS = 1000
@@ -32,8 +34,3 @@ def bounded_parts(archive: ZipFile, most_parts: int, most_bytes: int) -> list[Zi
     if len({part.filename.lower() for part in parts}) < len(parts):
         raise ValueError("two of its parts have one name, so programs may differ on what it says")
     return parts
-
-
-def require_within(amount: int, limit: int, what: str) -> None:
-    if amount > limit:
-        raise ValueError(f"it has {amount:,} {what}, and the limit is {limit:,}")

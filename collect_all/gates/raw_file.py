@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import tzinfo
 from typing import Any
 
+from collect_all.base.limits import PastLimit, bounded_json
 from collect_all.base.text import decode
 from collect_all.facts.news import Item
 
@@ -20,12 +21,11 @@ class Unreadable(Exception):
 def parse_rows(data: bytes) -> list[Row]:
     if len(data) > MAX_RAW_BYTES:
         raise Unreadable(f"The file is larger than {MAX_RAW_BYTES:,} bytes.")
-    # Counted before parsing, since a file of nothing but "[]," would take thirty times its size in memory.
-    if data.count(b"{") + data.count(b"[") > 20 * MAX_RAW_ROWS:
-        raise Unreadable(f"The file holds far more than {MAX_RAW_ROWS:,} items.")
     try:
-        rows = json.loads(decode(data), parse_float=str)
-    except (ValueError, RecursionError) as error:
+        rows = bounded_json(decode(data), parse_float=str)
+    except PastLimit as error:
+        raise Unreadable(f"The file is past a limit: {error}.") from None
+    except ValueError as error:
         raise Unreadable(f"The file is not JSON ({error}).") from None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise Unreadable("The file must be a JSON array of objects.")

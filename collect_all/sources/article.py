@@ -6,6 +6,7 @@ from datetime import datetime, time, tzinfo
 from typing import Any
 from urllib.parse import urlsplit
 
+from collect_all.base.limits import require_small_markup
 from collect_all.facts.news import Item
 from collect_all.sources.contract import SourceError, expected_shape
 from collect_all.sources.items import make_item
@@ -25,6 +26,7 @@ def read_article(url: str, body: bytes, zone: tzinfo) -> Item:
     from trafilatura.settings import Document
 
     with expected_shape():
+        require_small_markup(body)
         page = bare_extraction(body, with_metadata=True, include_comments=False)
         if not isinstance(page, Document) or not page.text:
             raise SourceError("the page holds no article")

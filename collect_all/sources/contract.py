@@ -1,6 +1,5 @@
 """What an adapter is. It asks through `Get`, which archives each response, and parses bytes with no I/O."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
 from collect_all.base.errors import CollectAllError
+from collect_all.base.limits import PastLimit, bounded_json
 from collect_all.base.text import excerpt
 from collect_all.facts.news import Item, Window
 from collect_all.facts.prices import Basis, Series
@@ -132,6 +132,8 @@ def expected_shape() -> Iterator[None]:
     """These back ends change without notice; a changed one is a failed source, not a crash."""
     try:
         yield
+    except PastLimit as error:
+        raise SourceError(f"the answer is past a limit: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, OSError) as error:
         detail = excerpt(f"{type(error).__name__}: {error}", 100)
         raise SourceError(f"the answer is not in the expected format ({detail})") from None
@@ -144,7 +146,7 @@ def address(base: str, parameters: Mapping[str, object]) -> str:
 def load_json(body: bytes) -> Any:
     if body.lstrip().startswith(b"<"):
         raise Blocked("it sent a web page where data was due, which usually means a bot check")
-    return json.loads(body, parse_float=Decimal, strict=False)
+    return bounded_json(body, Decimal, strict=False)
 
 
 def require_success(code: object, success: object, message: object) -> None:

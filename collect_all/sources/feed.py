@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from typing import Any
 
+from collect_all.base.limits import require_small_markup
 from collect_all.desk.sources import DeclaredSource
 from collect_all.facts.news import Item, Window
 from collect_all.sources.contract import Get, Page, SourceError, Wire
@@ -31,6 +32,7 @@ class Feed(Wire):
     def _parse(self, body: bytes) -> Page:
         import feedparser
 
+        require_small_markup(body)
         # As a stream, because feedparser would try bare bytes as a file name.
         feed = feedparser.parse(io.BytesIO(body))
         if not feed.get("version") or (feed.bozo and not feed.entries):

@@ -7,8 +7,10 @@ from lxml import etree
 
 from collect_all.base.archives import unpacked
 from collect_all.base.errors import Refused
+from collect_all.base.limits import PastLimit, require_shallow_xml, require_within
 
 MAX_XML_BYTES = 8_000_000  # a parsed tree takes many times the room of its text
+MAX_XML_TAGS = 300_000  # of one part
 
 Element = etree._Element
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -44,6 +46,11 @@ class Package:
         self._parsed_bytes += len(data)
         if self._parsed_bytes > MAX_XML_BYTES:
             raise Unreadable(f"it has {self._parsed_bytes:,} bytes of XML, and the limit is {MAX_XML_BYTES:,}")
+        try:
+            require_within(data.count(b"<"), MAX_XML_TAGS, f"tags in {name}")
+            require_shallow_xml(data)
+        except PastLimit as error:
+            raise Unreadable(str(error)) from None
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         try:
             root = etree.fromstring(data, parser)

@@ -18,6 +18,7 @@ _EXCEL_DAY_ZERO = date(1899, 12, 30)
 _DECORATION = re.compile(r"^(?:[A-Z]{0,2}[¥$€£]|CNY|RMB|USD)|(?:[¥$€£]|CNY|RMB|USD|[美港]?元(?:/\w+)?)$|[\s'’]")
 _POINT = re.compile(r"\+?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?")
 _COMMA = re.compile(r"\+?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?")
+_EXPONENT = re.compile(r"\d(\.\d+)?[Ee][+-]?\d\d?")
 _NOTHING = ("", "-", "--", "—", "–", "/", "n/a", "#n/a", "na", "null", "none", "nan")
 
 
@@ -56,6 +57,8 @@ class Numbers:
         if text.lower() in _NOTHING:
             return None
         text, scale = text.removesuffix("万"), 10_000 if text.endswith("万") else 1
+        if _EXPONENT.fullmatch(text):
+            return number(f"{Decimal(text):f}") * scale
         by_point = text.replace(",", "") if _POINT.fullmatch(text) else None
         by_comma = text.replace(".", "").replace(",", ".") if _COMMA.fullmatch(text) else None
         if self._decimal_comma and by_point and by_comma and by_point != by_comma:

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from collect_all.base.archives import MAX_FILE_BYTES, require_within, unpacked
+from collect_all.base.archives import MAX_FILE_BYTES, unpacked
+from collect_all.base.limits import require_shallow_xml, require_short_entities, require_within
 from collect_all.base.text import decode, excerpt, fold, printable
 from collect_all.sources.contract import SourceError
 
 MAX_ROWS, MAX_COLUMNS = 200_000, 200
+MAX_WORKBOOK_TAGS = 3_000_000  # some 700,000 cells
 _HEADER_WITHIN = 50  # rows from the top
 _SEPARATORS = ",;\t|，"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -48,6 +50,7 @@ def read_table(data: bytes, columns: Columns, sheet: str | None = None) -> list[
 
 
 def _text(text: str, columns: Columns) -> list[list[Row]]:
+    require_within(text.rstrip().count("\n") + 1, MAX_ROWS, "rows")
     for separator in _SEPARATORS:
         lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         if (rows := _rows(lines, columns, "row", commas=separator == ",")) is not None:
@@ -58,7 +61,11 @@ def _text(text: str, columns: Columns) -> list[list[Row]]:
 def _workbook(data: bytes, columns: Columns, name: str | None) -> list[list[Row]]:
     from openpyxl import load_workbook
 
-    unpacked(data)  # for its limits
+    markup = [part for name, part in unpacked(data).items() if "/media/" not in name]
+    require_within(sum(part.count(b"<") for part in markup), MAX_WORKBOOK_TAGS, "tags")
+    for part in markup:
+        require_short_entities(part)
+        require_shallow_xml(part)
     tables = []
     try:
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
@@ -67,7 +74,7 @@ def _workbook(data: bytes, columns: Columns, name: str | None) -> list[list[Row]
             raise SourceError(f"the file has no sheet {name}. It has {', '.join(book.sheetnames)}")
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs declare them wrongly, which would hide the last rows
-            lines = ([_as_shown(cell) for cell in line[:MAX_COLUMNS]] for line in sheet.iter_rows(values_only=True))
+            lines = map(_as_shown, sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True))
             tables.append(_rows(lines, columns, f"sheet {sheet.title}, row"))
     except SourceError:
         raise
@@ -76,9 +83,12 @@ def _workbook(data: bytes, columns: Columns, name: str | None) -> list[list[Row]
     return [table for table in tables if table is not None]
 
 
-def _as_shown(value: object) -> str:
-    """Excel shows fifteen digits, which hides a formula's binary noise."""
-    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+def _as_shown(line: Sequence[object]) -> list[str]:
+    """Up to the last cell that holds anything. Excel shows fifteen digits, which hides a formula's binary noise."""
+    cells = list(line) if line.count(None) < len(line) else []
+    while cells and cells[-1] is None:
+        cells.pop()
+    return ["" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value) for value in cells]
 
 
 def _rows(lines: Iterable[list[str]], columns: Columns, place: str, *, commas: bool = False) -> list[Row] | None:
