@@ -15,7 +15,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest -n auto
 
 test-thorough: $(INSTALLED)
-	$(BIN)/pytest -n auto --thorough -m thorough
+	$(BIN)/pytest -n auto --thorough -m "thorough or hypothesis"
 
 bench: $(INSTALLED)
 	@for script in benchmarks/[!_]*.py; do echo "$$script"; $(BIN)/python "$$script" || exit; done

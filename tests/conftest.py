@@ -4,6 +4,7 @@ import tempfile
 from datetime import datetime
 
 import pytest
+from hypothesis import HealthCheck, settings
 from support import network
 from support.channels import PASSWORD, bot_server, smtp_server
 from support.desk import simulated_desk
@@ -42,6 +43,16 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_configure(config):
+    thorough = config.getoption("--thorough")
+    settings.register_profile(
+        "ours",
+        max_examples=2000 if thorough else 40,
+        derandomize=not thorough,  # CI must give the same answer twice
+        deadline=None,
+        database=None,
+        suppress_health_check=[HealthCheck.too_slow],
+    )
+    settings.load_profile("ours")
     home = tempfile.TemporaryDirectory(prefix="prefect-", ignore_cleanup_errors=True)
     os.environ["PREFECT_HOME"] = home.name  # one per worker, so that they share no database
     config.add_cleanup(home.cleanup)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from support.crashes import all_or_a_seeded_few
 
-MOST_CALLS = {"write": 45, "fsync": 75, "rename": 22}
+# A little above a run's own counts, which vary: two answers of one second are the same bytes, and are stored once.
+MOST_CALLS = {"write": 48, "fsync": 80, "rename": 25}
 
 
 @contextmanager
@@ -48,7 +49,7 @@ def failing(operation, fails):
 def test_the_cases_reach_the_last_call_of_a_run(small, operation):
     with failing(operation, lambda number: False) as calls:
         small.report_after("run")
-    assert next(calls) - 1 == MOST_CALLS[operation]
+    assert MOST_CALLS[operation] - 10 < next(calls) - 1 <= MOST_CALLS[operation]
 
 
 CASES = [f"{operation} {number}" for operation, most in MOST_CALLS.items() for number in range(1, most + 1)]

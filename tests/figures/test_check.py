@@ -130,6 +130,7 @@ REFUSED = {
     },
     "wrong_subject": {
         "swapped": (SALES_ZH, "赤霄能源营收12.4亿元，青岚科技营收8.7亿元。"),
+        "swapped, in one sentence": (PAIR_ZH, "青岚科技下跌0.5%，而赤霄能源上涨2.3%。"),
         "swapped, en": (SALES_EN, "Chixiao took in 1.24 billion yuan."),
         "swapped, zh to en": (SALES_ZH, "Chixiao had revenue of 1.24 billion yuan."),
         "swapped, en to zh": (PAIR_EN, "赤霄能源上涨2.3%，青岚科技下跌0.5%。"),

@@ -4,11 +4,13 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from collect_all.desk.rules import load_rules
 from collect_all.facts.news import Item
 from collect_all.facts.prices import Period, Quote
-from collect_all.facts.references import Priced, PriceIndex
+from collect_all.facts.references import REFERENCE, Priced, PriceIndex
 from collect_all.gates.prose import ProseGate
 
 DAY = date(2026, 8, 19)
@@ -100,3 +102,15 @@ def test_a_sentence_that_opens_with_a_reference_stands_alone():
         ("Profit rose 43%.", True),
         (" {9999.HK.move}.", False),
     ]
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"{}｛.。 %1涨跌", "sz309901", "9999.HK", ".close", ".move", "{sz309901.move}"]), max_size=10
+    )
+)
+def test_any_braces_are_refused_or_all_resolve(pieces):
+    text = "".join(pieces)
+    if not faults(text):
+        assert all(PriceIndex(PRICES).find(key) for key in REFERENCE.findall(text))
+        assert not {*"{}｛"} & {*REFERENCE.sub("", text)}

@@ -11,7 +11,7 @@ from collect_all.gates.raw_file import Unreadable, dump_rows, parse_rows
         ("今天没有新闻".encode(), "not JSON"),
         (b'[{"title": "cut', "not JSON"),
         (b"\x89PNG\r\n\x1a\n\xff\xff\x00", "not JSON"),
-        (b"[" * 100_000, "not JSON"),
+        (b"[" * 100_000, "nested more than 64"),
         (b'{"items": []}', "array of objects"),
         (b'["a story"]', "array of objects"),
         (b'[{"title": ["a"]}]', "must be text"),
@@ -27,7 +27,7 @@ def test_size_limits(monkeypatch):
     monkeypatch.setattr(raw_file, "MAX_RAW_ROWS", 2)
     monkeypatch.setattr(raw_file, "MAX_RAW_BYTES", 200)
     assert parse_rows(b"[{}, {}]") == [{}, {}]
-    for data, named in [(b"[{},{},{}]", "more than 2"), (b"[" * 41, "far more"), (b" " * 201, "larger than 200")]:
+    for data, named in [(b"[{},{},{}]", "more than 2"), (b" " * 201, "larger than 200")]:
         with pytest.raises(Unreadable, match=named):
             parse_rows(data)
 

@@ -7,6 +7,7 @@ from support.documents import text_of
 from collect_all.base import clock
 from collect_all.schedule import keeper
 from collect_all.schedule.slots import latest_slot, reason_to_skip, report_date
+from collect_all.store.events import Scheduled
 
 pytestmark = pytest.mark.usefixtures("without_prefect")
 EVENING = '[schedule]\ncron = "0 21 * * *"'
@@ -63,6 +64,7 @@ def test_a_run_after_midnight_makes_the_slots_report_once(desk, bots, set_clock)
     report = desk.report_after("run", "--scheduled")
     assert report.name == "demo-2026-08-19.docx" and "夜间公告" not in text_of(report)
     assert (desk.report_after("run", "--scheduled"), len(bots.files)) == (report, 1)
+    assert desk.day().store.ledger.events(Scheduled)[0].late_seconds == 4 * 3600 + 600
 
 
 def test_a_trial_in_the_afternoon_does_not_cost_the_evening_its_news(desk, set_clock):

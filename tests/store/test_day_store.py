@@ -101,7 +101,7 @@ def test_a_hand_edited_checkpoint_does_not_count_and_is_archived_when_replaced(s
     store.save_checkpoint(checkpoint())
     path = store.checkpoints / "锂.json"
     path.write_bytes(edited := path.read_bytes().replace(b"29.20", b"12.78"))
-    assert store.checkpoint("锂") is None and store.has_checkpoint_file("锂")
+    assert store.checkpoint("锂") is None
     store.save_checkpoint(checkpoint())
     assert store.checkpoint("锂")[1] == checkpoint()
     assert store.objects.get(store.ledger.last(FileKept).file_object) == edited

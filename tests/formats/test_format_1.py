@@ -1,0 +1,64 @@
+"""format-1.zip is a workspace as the first release left it, on simulated sources. Never make it again: it stands for
+what users have stored. Its day has a refused file, a model's prose, an approval, notes, a revision and deliveries."""
+
+import json
+import shutil
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from types import SimpleNamespace
+
+import pyarrow.parquet as pq
+import pytest
+from support.desk import SimulatedDesk
+
+from collect_all.facts.checkpoint import Checkpoint
+from collect_all.facts.edition import Edition
+from collect_all.store.events import Checkpointed, Composed
+
+HEAD = "1b2432e80ec3c7d0a87ab747382cdf9e9191148046b6de12a9422ee52141fd07"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """No source answers for it."""
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
+    return SimulatedDesk(tmp_path, SimpleNamespace(world=SimpleNamespace(date=date(2026, 8, 19))))
+
+
+def holds(opened, written):
+    """A later release may add fields, and may lose none."""
+    if isinstance(written, dict):
+        return all(key in opened and holds(opened[key], value) for key, value in written.items())
+    if isinstance(written, list):
+        return len(opened) == len(written) and all(map(holds, opened, written))
+    return opened == written
+
+
+def test_the_trail_verifies_and_both_reports_are_derived_again(stored):
+    result = stored.cli("audit", "verify", "--head", HEAD, "--json").json
+    assert [result[key] for key in ("findings", "records", "objects", "reports")] == [[], 107, 60, 2]
+
+
+def test_every_record_checkpoint_and_edition_opens_whole(stored):
+    store = stored.day().store
+    assert all(holds(entry.parsed.model_dump(mode="json"), entry.data) for entry in store.ledger.entries())
+    records = [(Checkpoint, event.checkpoint_object) for event in store.ledger.events(Checkpointed)]
+    records += [(Edition, event.edition_object) for event in store.ledger.events(Composed)]
+    assert len(records) == 7
+    for kind, name in records:
+        data = store.objects.get(name)
+        assert holds(kind.from_bytes(data).model_dump(mode="json"), json.loads(data))
+
+
+def test_its_checkpoints_approval_and_delivery_still_count(stored):
+    status = stored.cli("status", "--json").json
+    assert [(batch["state"], batch["kept"]) for batch in status["batches"]] == [("done", n) for n in (3, 1, 3, 10)]
+    assert (status["up_to_date"], len(status["approvals"]), status["deliveries"][0]["state"]) == (True, 1, "sent")
+
+
+def test_a_reviewer_can_still_trace_a_price(stored):
+    assert "⟦191.01⟧" in stored.cli("audit", "trace", "澄岳电池").stdout
+    assert "191.01" in Path(stored.cli("audit", "page", "--json").json["page"]).read_text(encoding="utf-8")
+    rows = pq.read_table(stored.root / "checkpoints/2026-08-19/prices.parquet").to_pylist()
+    assert {row["name"]: row["close"] for row in rows}["澄岳电池"] == Decimal("191.01")

@@ -1,0 +1,94 @@
+"""Whatever the bytes, a parser gives sound values or its own kind of error."""
+
+import json
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+from sources.helpers import SOURCES, price
+from sources.samples import GOOD, read
+from support.mangling import mangled, mangled_archive
+
+from collect_all.facts.prices import Quote
+from collect_all.gates.raw_file import Unreadable, parse_rows
+from collect_all.sources.article import read_article
+from collect_all.sources.contract import BEIJING, NewsSource, SourceError
+from collect_all.sources.sheets.prices import Spreadsheet
+from collect_all.store.ledger import entry_hash, read_entry
+
+NEWS = {name: source for name, source in SOURCES.items() if isinstance(source, NewsSource)}
+PRICES = {name: source for name, source in SOURCES.items() if name not in NEWS}
+TABLE = "date,symbol,close,volume\n2026-08-18,电碳,92000,5\n2026-08-19,电碳,92950.5,7\n"
+RAW_FILE = '[{"id":"cls:1","title":"题","content":"文","date":"2026-08-19T09:00:00+08:00","url":"https://a.example/1"}]'
+PAGE = (
+    '<html><head><title>工厂投产</title><meta property="article:published_time" content="2026-08-19T09:00:00+08:00">'
+    f"</head><body><article><h1>工厂投产</h1><p>{'澄岳电池的新工厂今日投产。' * 9}</p></article></body></html>"
+)
+
+
+def table_as_workbook():
+    book = Workbook()
+    for line in TABLE.splitlines():
+        book.active.append(
+            [float(cell) if cell[-1].isdigit() and "-" not in cell else cell for cell in line.split(",")]
+        )
+    book.save(file := BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("source", NEWS.values(), ids=NEWS)
+@given(data=st.data())
+def test_a_news_source(source, data):
+    with suppress(SourceError):
+        for item in read(source, data.draw(mangled(GOOD[source.id].encode()))):
+            assert item.id.startswith(f"{source.id}:")
+            assert f"{item.id}{item.title}{item.content}{item.url}{item.publisher}".encode()
+            assert not item.published or item.published.astimezone(ZoneInfo("Pacific/Kiritimati")).year > 1969
+
+
+@pytest.mark.parametrize("source", PRICES.values(), ids=PRICES)
+@given(data=st.data())
+def test_a_price_source(source, data):
+    with suppress(SourceError):
+        series = source.parse(source.example, [data.draw(mangled(GOOD[source.id].encode()))])
+        if isinstance(quote := price(series, "2026-08-19"), Quote):
+            assert quote.close.is_finite() and str(quote.date) == "2026-08-19"
+            assert quote.percent is None or quote.percent.is_finite()
+            assert Quote.model_validate_json(quote.model_dump_json()) == quote
+
+
+@given(
+    mangled(TABLE.encode())
+    | mangled_archive(table_as_workbook(), ["xl/worksheets/sheet1.xml", "xl/workbook.xml", "xl/styles.xml"])
+)
+def test_a_spreadsheet(data):
+    with suppress(SourceError):
+        bars = Spreadsheet("spot", Path(), "spot.csv", None).parse("电碳", [data]).bars
+        assert all(bar.date == day and bar.close.is_finite() for day, bar in bars.items())
+
+
+@given(mangled(RAW_FILE.encode()))
+def test_a_raw_file(data):
+    with suppress(Unreadable):
+        assert all(isinstance(row, dict) for row in parse_rows(data))
+
+
+@given(mangled(PAGE.encode()))
+def test_an_article(data):
+    with suppress(SourceError):
+        item = read_article("https://a.example/1", data, BEIJING)
+        assert item.content.encode() and (item.published is None or item.published.tzinfo)
+
+
+@given(data=st.data())
+def test_a_changed_ledger_line_is_never_intact(data):
+    fields = {"format": 1, "seq": 3, "at": "2026-08-19T09:00:00Z", "event": "composed", "data": {"a": "b"}, "prev": "0"}
+    fields["hash"] = entry_hash(fields)
+    line = data.draw(mangled(json.dumps(fields).encode()))
+    entry = read_entry(line)
+    assert not (entry and entry.is_intact) or json.loads(line) == fields
