@@ -17,6 +17,7 @@ from collect_all.base.text import excerpt
 from collect_all.facts.news import Item, Window
 from collect_all.facts.prices import Basis, Series
 
+_MOST_DECIMALS = 8  # what the snapshot holds
 BEIJING = ZoneInfo("Asia/Shanghai")
 
 
@@ -177,4 +178,10 @@ def form_request(url: str, fields: Mapping[str, object], headers: Mapping[str, s
 
 
 def decimals_needed(values: Sequence[Decimal], at_least: int) -> int:
-    return min(8, max([at_least, *(-int(value.normalize().as_tuple().exponent) for value in values)]))
+    return min(_MOST_DECIMALS, max([at_least, *(-int(value.normalize().as_tuple().exponent) for value in values)]))
+
+
+def stated_decimals(value: Any) -> int:
+    if int(value) < 0:  # it would round a price to tens
+        raise ValueError(f"{value} is not a number of decimal places")
+    return min(int(value), _MOST_DECIMALS)

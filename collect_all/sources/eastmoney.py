@@ -21,6 +21,7 @@ from collect_all.sources.contract import (
     load_json,
     number,
     require_success,
+    stated_decimals,
 )
 from collect_all.sources.mainland import SHARES_IN_A_LOT, is_index, usual_unit
 
@@ -60,7 +61,7 @@ class Eastmoney(PriceSource):
         unit = _UNITS[market] if mainland is None else "points" if is_index(symbol.lower()) else usual_unit(mainland)
         return Series(
             {bar.date: bar for bar in _with_ex_rights(bars, is_share=unit != "points")},
-            decimals=min(int(data["decimal"]), 8),
+            decimals=stated_decimals(data["decimal"]),
             unit=unit,
             shows_ex_rights=unit == "points",
             volume_unit="lots" if mainland else "shares",

@@ -43,6 +43,6 @@ def from_written_date(text: str, zone: tzinfo) -> datetime | None:
         moment = parser.parse(text, default=_NO_DATE, tzinfos=zone_named)
         if moment.day != parser.parse(text, default=_NO_DATE.replace(day=2), ignoretz=True).day:
             return None  # the text names no day
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return None
     return moment if moment.tzinfo and 1970 < moment.year < 9000 else None

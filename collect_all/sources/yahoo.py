@@ -20,6 +20,7 @@ from collect_all.sources.contract import (
     load_json,
     number,
     optional_number,
+    stated_decimals,
 )
 
 _ROUND_THE_CLOCK = ("CURRENCY", "FUTURE", "CRYPTOCURRENCY")
@@ -49,7 +50,7 @@ class Yahoo(PriceSource):
         meta = result["meta"]
         if meta["symbol"].upper() != symbol.upper():
             raise SourceError(f"it answered about {meta['symbol']}, not {symbol}")
-        zone, decimals = ZoneInfo(meta["exchangeTimezoneName"]), min(int(meta.get("priceHint", 2)), 8)
+        zone, decimals = ZoneInfo(meta["exchangeTimezoneName"]), stated_decimals(meta.get("priceHint", 2))
         bars = _bars(result, zone, decimals)
         _apply_dividends(bars, result.get("events", {}).get("dividends", {}), zone)
         if (running := _running_day(meta, zone)) in bars:

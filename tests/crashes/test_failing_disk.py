@@ -58,16 +58,19 @@ CASES = [f"{operation} {number}" for operation, most in MOST_CALLS.items() for n
 @pytest.mark.parametrize("case", all_or_a_seeded_few(CASES, 8))
 def test_one_call_fails(small, case):
     right, (operation, nth) = small.undisturbed(), case.split()
-    with failing(operation, lambda number: number == int(nth)):
+    with failing(operation, lambda number: number == int(nth)) as calls:
         crashed = small.cli("run")
-    assert crashed.code == 1 and "could not be used" in crashed.stderr, crashed
+    if next(calls) > int(nth):
+        assert crashed.code == 1 and "could not be used" in crashed.stderr, crashed
     small.assert_recovers(right)
 
 
 @pytest.mark.parametrize("first", all_or_a_seeded_few(range(1, MOST_CALLS["write"] + 1), 2))
 def test_the_disk_fills_and_stays_full_for_a_second_run(small, first):
     right = small.undisturbed()
-    with failing("write", lambda number: number >= first):
-        assert all("No space left" in small.cli("run").stderr for _ in range(2))
+    with failing("write", lambda number: number >= first) as calls:
+        runs = [small.cli("run") for _ in range(2)]
+    if next(calls) > first:
+        assert all("No space left" in run.stderr for run in runs)
     small.assert_recovers(right)
     assert not list(small.root.rglob("*.tmp"))

@@ -7,7 +7,7 @@ from email.utils import format_datetime
 
 import httpx
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from collect_all.base.text import fold, sentences
@@ -82,6 +82,7 @@ def test_a_moment_that_names_no_zone_is_in_the_sources(moment, zone):
     assert from_written_date(str(moment), zone) == moment.replace(tzinfo=zone)
 
 
+@example("0:" + "9" * 30)
 @given(date_like | st.text(max_size=20))
 def test_any_text_is_a_value_or_is_refused(text):
     moment = from_written_date(text, BEIJING)

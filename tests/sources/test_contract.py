@@ -79,6 +79,15 @@ def test_an_error_code_outweighs_the_rows_beside_it(source, success, error):
         read(SOURCES[source], GOOD[source].replace(success, error).encode())
 
 
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [("eastmoney", '"decimal":2', '"decimal":-1'), ("yahoo", '"meta":{', '"meta":{"priceHint":-1,')],
+)
+def test_negative_decimal_places_are_a_failure(source, old, new):
+    with pytest.raises(SourceError, match="decimal places"):
+        read(SOURCES[source], GOOD[source].replace(old, new).encode())
+
+
 @pytest.mark.parametrize("close", ["NaN", "Infinity", "1e99", "", "--"])
 def test_a_close_that_is_no_number_is_a_failure(close):
     with pytest.raises(SourceError, match="expected format"):
