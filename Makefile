@@ -12,7 +12,7 @@ demo: $(INSTALLED)
 	$(BIN)/collect_all demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 test-thorough: $(INSTALLED)
 	$(BIN)/pytest -n auto --thorough -m "thorough or hypothesis"

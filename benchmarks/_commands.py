@@ -15,7 +15,7 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 RECORDINGS = Path(os.environ.get("COLLECT_ALL_SHARED", CHECKOUT.parent / "shared")) / "recordings"
 DATE = "2026-08-19"
 EVENING = f"{DATE}T23:59:59+08:00"
-SAMPLES = 1
+SAMPLES = 3
 
 
 class Cost(NamedTuple):

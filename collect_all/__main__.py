@@ -1,3 +1,17 @@
-from collect_all.cli.main import main
+"""The process around the `collect_all` command."""
 
-raise SystemExit(main())
+import gc
+
+
+def start() -> int:
+    # A command's objects are mostly modules, which live to its end. Searching them for cycles cost a fifth of its time.
+    gc.set_threshold(100_000)
+    from collect_all.cli.main import main
+
+    exit_code = main()
+    gc.freeze()
+    return exit_code
+
+
+if __name__ == "__main__":
+    raise SystemExit(start())

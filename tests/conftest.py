@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import tempfile
@@ -29,6 +30,7 @@ for name in list(os.environ):
         "prefect_profile",
     ):
         del os.environ[name]
+gc.set_threshold(100_000)  # as the command does
 sys.addaudithook(network.refuse_other_hosts)
 
 

@@ -1,5 +1,6 @@
 """Prefect reads its settings on import, so they are made here first."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -22,5 +23,7 @@ def configure_prefect(workspace: Path) -> None:
     # A home of its own keeps a desk away from whichever server the user's Prefect profile names.
     for name, value in (_DEFAULTS | {"PREFECT_HOME": str(workspace / ".prefect")}).items():
         os.environ.setdefault(name, value)
+    for worker in ("EventsWorker", "APILogWorker"):  # outside Prefect's own loggers, and they count down at exit
+        logging.getLogger(worker).setLevel(logging.ERROR)
     direct = [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1", "localhost"]
     os.environ["no_proxy"] = ",".join(filter(None, direct))
