@@ -2,7 +2,9 @@
 
 import json
 from datetime import date, datetime, timedelta
+from itertools import islice
 
+import httpx
 import pytest
 from support.recordings import needs_recordings, replay_module
 
@@ -49,6 +51,21 @@ def test_paging_a_real_day_loses_no_item(replay, get, wire, name, key):
     day = {str(row[key]) for row in replay.wires[name] if 0 <= when(row) - START.timestamp() < 86400}
     assert len(day) > 300
     assert day - ids_back_to_the_start(wire, get) == set()
+
+
+@pytest.mark.parametrize("first_page", [2, 3, 4, 5, 17, 64, 65, 300])
+def test_ths_finds_an_earlier_day_without_reading_the_days_between(first_page):
+    asked = []
+
+    def get(request):
+        asked.append(number := int(httpx.URL(request.url).params["page"]))
+        published = WINDOW.cutoff + timedelta(hours=7 * (first_page - number) - 0.5)
+        row = {"id": number, "digest": "text", "ctime": int(published.timestamp())}
+        return json.dumps({"code": "200", "data": {"list": [row]}}).encode()
+
+    _, found, after = islice(SOURCES["ths"].pages(get, WINDOW), 3)
+    assert [found.items[0].id, after.items[0].id] == [f"ths:{first_page}", f"ths:{first_page + 1}"]
+    assert len(asked) < 20
 
 
 @needs_recordings
