@@ -40,8 +40,11 @@ def test_the_commands_succeed_in_their_order(desk, page, tmp_path_factory):
         assert (result := desk.cli(*command)).code == 0, (command, result)
 
 
-def test_both_readmes_give_the_same_commands():
-    assert commands("README.zh.md") == commands("README.md")[: len(commands("README.zh.md"))] != []
+def test_both_readmes_give_the_trust_pages_totals():
+    injected, plausibility = re.findall(r"\*\*([\d,]+)\*\*", PAGES["docs/trust.md"])[:2]
+    assert all(
+        {injected, plausibility} <= {*re.findall(r"\d[\d,]*", PAGES[page])} for page in ("README.md", "README.zh.md")
+    )
 
 
 @pytest.mark.parametrize(
