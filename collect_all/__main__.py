@@ -4,7 +4,7 @@ import gc
 
 
 def start() -> int:
-    # A command's objects are mostly modules, which live to its end. Searching them for cycles cost a fifth of its time.
+    # A command's objects are mostly modules, which live to its end. The default would spend a fifth of it on them.
     gc.set_threshold(100_000)
     from collect_all.cli.main import main
 

@@ -45,7 +45,8 @@ def _run(turn: Turn, instructions: bytes, output: bytearray) -> str:
     path = os.pathsep.join([os.environ.get("PATH", ""), sysconfig.get_path("scripts")])  # cron's lacks collect_all
     own = {TOKEN_VARIABLE: turn.token or "", DATE_VARIABLE: turn.day.date.isoformat(), "PATH": path}
     # With a channel's secrets the agent could write to the readers, past both locks.
-    inherited = {name: value for name, value in os.environ.items() if name not in turn.day.desk.delivery.variables}
+    withheld = {name.upper() for name in turn.day.desk.delivery.variables}  # Windows ignores their case
+    inherited = {name: value for name, value in os.environ.items() if name.upper() not in withheld}
     # From a file, because a pipe would block us if the command never read it.
     with tempfile.TemporaryFile() as standard_input:
         standard_input.write(instructions)

@@ -40,9 +40,7 @@ class Picker:
             raise UsageError("No fetched item has that id.")
         return self._shown(self._offered[item_id], _LONGEST_READ)
 
-    def save(
-        self, keep: Sequence[str], set_aside: Mapping[str, str], remove: Sequence[str], leads: Sequence[Row] = ()
-    ) -> Receipt:
+    def save(self, keep: Sequence[str], set_aside: Mapping[str, str], remove: Sequence[str]) -> Receipt:
         """Each call changes only the ids that it names, so mending one finding cannot undo what passed."""
         for item_id in keep:
             self._aside.pop(item_id, None)
@@ -53,7 +51,7 @@ class Picker:
         self._kept = {item_id: None for item_id in self._kept if item_id not in (*set_aside, *remove)}
         # An id that was never offered goes in bare, so that lock 1 refuses it and the trail shows it.
         rows = [self._offered.get(item_id, {"id": item_id, "title": item_id}) for item_id in self._kept]
-        return save(self._turn, self._fetcher.archive, dump_rows([*rows, *leads]), self._aside)
+        return save(self._turn, self._fetcher.archive, dump_rows(rows), self._aside)
 
     def _shown(self, row: Row, characters: int) -> dict[str, Any]:
         hits = self._batch.topic.hits(fold(f"{row['title']}\n{row['content']}"))

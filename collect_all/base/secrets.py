@@ -8,7 +8,8 @@ from urllib.parse import quote, quote_plus, unquote, urlsplit
 HIDDEN = "REDACTED"
 # Not `keyword` or `author`: hiding their values would blank those words in every story of the feed.
 _CREDENTIAL = re.compile(
-    r"(?i)(?:^|&)[\w.-]*(?:key(?![_-]?word)|token|secret|passw(?:or)?d|pwd|auth(?!or(?!i[sz]))|signature)[\w.-]*=([^&]+)"
+    r"(?i)(?:^|&)[\w.-]*(?:key(?![_-]?word)|token|secret|passw(?:or)?d|pwd|auth(?!or(?!i[sz]))|signature)[\w.-]*="
+    r"(?!\{\w+\}(?:&|$))([^&]+)"  # nor a template's {cursor}
 )
 _SHORTEST = 6  # hiding every "1" would damage the evidence and protect nothing
 

@@ -9,6 +9,7 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+CLAUSE_END = re.compile(r"[，；]|[,;] ")
 _SENTENCE_END = re.compile(
     r"[。！？]+[”’」』）)]*"
     r"|(?<![A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|Co|vs|Jr))(?<!\b(?:Inc|Ltd|Mrs|Jan|Feb|Aug|Sep|Oct|Nov|Dec|Gov|Sen|Rep))"

@@ -12,7 +12,7 @@ from collect_all.pipeline.alternatives import alternatives
 from collect_all.pipeline.deliveries import deliveries
 from collect_all.pipeline.flow import run_flow
 from collect_all.pipeline.orchestrator import orchestrating
-from collect_all.pipeline.outcome import Outcome, command, cutoff_advice
+from collect_all.pipeline.outcome import Outcome, command, cutoff_advice, delivery_remedies
 from collect_all.workspace.day import Day
 from collect_all.workspace.folder import load_workspace
 
@@ -85,7 +85,7 @@ def _reply(day: Day, outcome: Outcome, *, advise: bool = True) -> Reply:
     channels, steps = outcome.deliveries, outcome.next_commands
     if outcome.report and not channels:  # a stage that does not send
         channels = deliveries(day)
-        steps = list(dict.fromkeys(command(day, *each.remedy) for each in channels if each.remedy))
+        steps = delivery_remedies(day, channels)
     if outcome.report:
         lines += [*(f"  {each.line}" for each in channels), *(f"Next: {step}" for step in steps)]
     fields = {

@@ -8,7 +8,7 @@ from collect_all.cli.reply import Reply, alternative_lines, approval_line, findi
 from collect_all.collect.status import BatchStatus, statuses
 from collect_all.pipeline.alternatives import alternatives
 from collect_all.pipeline.deliveries import deliveries
-from collect_all.pipeline.outcome import command, cutoff_advice, unfinished
+from collect_all.pipeline.outcome import command, cutoff_advice, delivery_remedies, unfinished
 from collect_all.pipeline.reports import current_report, published_report
 from collect_all.store.events import Published, Queued, Withheld
 from collect_all.store.progress import progress_of
@@ -20,7 +20,7 @@ def status(arguments: Namespace) -> Reply:
     report, current = published_report(day), current_report(day) is not None
     steps = unfinished(day, batches).next_commands or ([] if current else [command(day, "publish")])
     channels = deliveries(day) if current else []
-    steps += dict.fromkeys(command(day, *each.remedy) for each in channels if each.remedy)
+    steps += delivery_remedies(day, channels)
     kinds = (Published.event, Queued.event, Withheld.event)
     verdicts = [entry.parsed for entry in day.store.ledger.entries() if entry.event in kinds]
     verdicts = [each for each in verdicts if not isinstance(each, Queued) or each.message.startswith("report")]

@@ -31,7 +31,7 @@ def window_of(day: Day) -> Window:
 
 def start_run(day: Day, batches: Sequence[Batch], window: Window, reason: str) -> None:
     day.workspace.require_known_markets()
-    day.workspace.require_keys(batches)
+    day.workspace.require_source_keys(batches)
     conduct = {name: day.store.objects.put(packaged(name).read_bytes()) for name in CONDUCT_FILES}
     ids = [batch.id for batch in batches]
     day.store.ledger.append(

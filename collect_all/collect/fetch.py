@@ -8,12 +8,12 @@ from collect_all.base.errors import Finding, Refused, UsageError, nearest
 from collect_all.base.secrets import without_keys
 from collect_all.base.text import one_line
 from collect_all.collect import hints
-from collect_all.collect.fetcher import Fetcher, Question
+from collect_all.collect.fetcher import Fetcher
 from collect_all.collect.gatekeeping import news_gate, planned, price_gate
 from collect_all.collect.queries import MAX_QUERY_CHARACTERS, echoes, query_key
 from collect_all.collect.turn import Turn
 from collect_all.desk.model import NewsBatch, PriceBatch
-from collect_all.facts.checkpoint import Reading
+from collect_all.facts.checkpoint import Question, Reading
 from collect_all.gates.raw_file import Row, dump_rows, item_row
 from collect_all.sources.contract import Search
 from collect_all.store.events import Fetched

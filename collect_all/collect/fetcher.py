@@ -12,7 +12,7 @@ from collect_all.base import clock
 from collect_all.collect.archive import Archive
 from collect_all.collect.asker import Answered, Asker
 from collect_all.collect.paging import read_news
-from collect_all.facts.checkpoint import Reading
+from collect_all.facts.checkpoint import Question, Reading
 from collect_all.facts.news import Window
 from collect_all.gates.sessions import HISTORY
 from collect_all.gates.urls import is_trusted
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from collect_all.sources.http import Client
 
 _LOOK_AHEAD = timedelta(days=7)  # later rows tell "not traded" from "not yet published"
-
-Question = tuple[str, str | None]  # a source, and a symbol or search words unless it is a wire
 
 
 class Fetcher:

@@ -1,9 +1,9 @@
 """What a batch must ask, and the gate that judges what comes back."""
 
-from collect_all.collect.fetcher import Question
 from collect_all.collect.queries import query_forms
 from collect_all.collect.turn import Turn
 from collect_all.desk.model import Batch, NewsBatch, PriceBatch
+from collect_all.facts.checkpoint import Question
 from collect_all.gates.news import NewsGate
 from collect_all.gates.prices import PriceGate, questions
 from collect_all.sources.calendars import calendar_around

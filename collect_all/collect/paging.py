@@ -1,7 +1,7 @@
 """Pages a wire or a search back to the start of the report's window, and says how far it got."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Literal
 
@@ -22,7 +22,7 @@ def read_news(asker: Asker, source: NewsSource, query: str | None, window: Windo
     pages: dict[str, Page] = {}
     error = asker.attempt(lambda: _page_back(asker, _pages(asker, source, query, window), window, pages))
     times = [item.published for page in pages.values() for item in page.listed if item.published]
-    reached, newest = min(times, default=None), max(times, default=None)
+    reached, newest = min(filter(None, map(_reach, pages.values())), default=None), max(times, default=None)
     exhausted = isinstance(source, Search) and not all(page.more for page in pages.values())
     exhausted |= isinstance(source, Wire) and source.whole and not all(page.more for page in pages.values())
     outcome: Literal["ok", "partial", "failed"] = "partial"
@@ -44,6 +44,12 @@ def read_news(asker: Asker, source: NewsSource, query: str | None, window: Windo
         reached=reached if outcome == "partial" else None,
     )
     return reading, pages
+
+
+def _reach(page: Page) -> datetime | None:
+    """Its oldest time. What stands above the newest item is pinned, unless the page runs from old to new."""
+    times = [item.published for item in page.listed if item.published]
+    return min(times[times.index(max(times)) :] if times and times[-1] != max(times) else times, default=None)
 
 
 def _pages(asker: Asker, source: NewsSource, query: str | None, window: Window) -> Iterator[Page]:

@@ -90,7 +90,7 @@ class Courier:
         queued, objects = posting.queued, self.day.store.objects
         text = objects.get(queued.text_objects[number - 1]).decode() if number <= len(queued.text_objects) else ""
         file = objects.get(queued.report_object) if queued.report_object and number == queued.parts else None
-        name = f"{self.day.desk.report.name}-{self.day.date}.docx"
+        name = self.day.report_name
         return Part(digest(f"{queued.head} {queued.channel} {number}".encode())[:32], text, file, name, posting.reached)
 
     def _send(self, carrier: Carrier, part: Part) -> Receipt:

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from collect_all.base.errors import UsageError, nearest
 from collect_all.base.text import decode
 
-MAX_FILE_BYTES = 1_000_000
+MAX_SETTINGS_BYTES = 1_000_000
 _PLAIN_WORDS = {
     "missing": "this key is missing.",
     "too_short": "this list must not be empty.",
@@ -47,8 +47,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_small(path: Path) -> bytes:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UsageError(f"{path.name} is larger than {MAX_FILE_BYTES:,} bytes.")
+    if path.stat().st_size > MAX_SETTINGS_BYTES:
+        raise UsageError(f"{path.name} is larger than {MAX_SETTINGS_BYTES:,} bytes.")
     return path.read_bytes()
 
 

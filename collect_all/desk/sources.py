@@ -1,11 +1,12 @@
 """The keys of a source that a desk declares under [sources.ID]. docs/own-sources.md explains each."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from collect_all.base.errors import nearest
+from collect_all.base.secrets import public_url
 from collect_all.desk.fields import AnyCase, Line, WebAddress, Zone
 from collect_all.desk.settings import Settings, require_keys
 
@@ -13,9 +14,8 @@ from collect_all.desk.settings import Settings, require_keys
 PLACEHOLDER = re.compile(r"\$\{(?P<variable>\w+)\}|\{(?P<name>[a-z_]+)(?::(?P<format>[^{}]+))?\}")
 
 _NEWS_FIELDS = {"content": True, "date": True, "url": True, "title": False, "id": False, "publisher": False}
-_PRICE_FIELDS = {"date": True, "close": True} | dict.fromkeys(
-    ("symbol", "low", "high", "settlement", "reference", "volume", "amount", "open_interest"), False
-)
+OPTIONAL_FIGURES = ("low", "high", "settlement", "reference", "volume", "amount", "open_interest")
+_PRICE_FIELDS = {"date": True, "close": True} | dict.fromkeys(("symbol", *OPTIONAL_FIGURES), False)
 _PLACEHOLDERS = ("date", "start", "end", "page", "offset", "cursor")
 _KEYS = {
     "rss": {"url": True},
@@ -67,6 +67,15 @@ class DeclaredSource(Settings):
     def variables(self) -> set[str]:
         return self._found("variable")
 
+    def without_credentials(self) -> dict[str, Any]:
+        """Still a valid source, so it keeps the headers that hold a placeholder."""
+        keys = self.model_dump(mode="json", exclude={"headers"}, exclude_defaults=True)
+        if headers := {
+            name: text for name, text in self.headers.items() if any(m["name"] for m in PLACEHOLDER.finditer(text))
+        }:
+            keys["headers"] = headers
+        return keys | ({"url": public_url(self.url)} if self.url else {})
+
     def _found(self, group: str) -> set[str]:
         templates = " ".join([self.url or "", self.body or "", *self.headers.values()])
         return {match[group] for match in PLACEHOLDER.finditer(templates) if match[group]}
@@ -90,5 +99,5 @@ class DeclaredSource(Settings):
         if self.gives_prices and "symbol" not in {*self.placeholders, *self.fields}:
             raise ValueError("put {symbol} in the request, or name symbol under fields.")
         for name, value in self.headers.items():
-            if re.search("(?i)auth|key|token|secret|cookie", name) and "${" not in value:
+            if re.search("(?i)auth|key|token|secret|cookie", name) and not PLACEHOLDER.search(value):
                 raise ValueError(f"headers.{name} must take its secret from the environment, as ${{VENDOR_KEY}}.")

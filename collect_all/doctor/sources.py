@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from collect_all.base import clock
 from collect_all.doctor.check import Check
+from collect_all.facts.calendar import LONGEST_BREAK
 from collect_all.facts.news import Window
 from collect_all.gates.prices import fallback_question, questions
 from collect_all.gates.sessions import HISTORY
@@ -15,7 +16,6 @@ from collect_all.sources.contract import Blocked, DateSpan, Get, PriceSource, Re
 from collect_all.sources.http import Client, Exchange
 from collect_all.workspace.day import Day
 
-_STALE = timedelta(days=14)  # longer than the longest holiday
 _REPORT_IT = "If it lasts, `collect_all doctor --bundle` saves the answer for a bug report."
 
 
@@ -52,7 +52,7 @@ def _check(day: Day, client: Client, source: Source, question: str) -> Check:
 
 def _judge_prices(day: Day, source: PriceSource, symbol: str, bodies: list[bytes]) -> Check:
     subject, bars = f"source {source.id}", source.parse(symbol, bodies).bars
-    if not bars or max(bars) < day.date - _STALE:
+    if not bars or max(bars) < day.date - LONGEST_BREAK:
         since = f"since {max(bars)}" if bars else f"in the last {HISTORY.days} days"
         return Check(subject, "warn", f"it has no row for {symbol} {since}", "Check that the symbol still trades.")
     return Check(subject, "ok", f"{symbol} stood at {bars[max(bars)].close.normalize():f} on {max(bars)}")
@@ -71,7 +71,7 @@ def _judge_news(day: Day, source: Source, keyword: str, get: Get) -> Check:
         remedy = f"Add {plain_host(items[0].url)} to [report] trusted_domains."
         return Check(subject, "warn", "none of its links is trusted, so every story would be dropped", remedy)
     detail = f"{len(items)} items, the newest of {max(times).astimezone(day.desk.zone):%Y-%m-%d %H:%M}"
-    if max(times) < now - _STALE:
+    if max(times) < now - LONGEST_BREAK:
         return Check(subject, "warn", detail, "It may have stopped: look for a new address.")
     return Check(subject, "ok", detail)
 

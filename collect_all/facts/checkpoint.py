@@ -9,6 +9,8 @@ from collect_all.facts.news import Item, Window
 from collect_all.facts.prices import Price
 from collect_all.facts.record import Record, Value
 
+Question = tuple[str, str | None]  # a source, and a symbol or search words unless it is a wire
+
 
 class Reading(Value):
     """One question to one source, and the archived responses that answer it."""

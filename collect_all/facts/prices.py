@@ -88,6 +88,8 @@ class Quote(Value):
     base_date: dt.date | None = None  # set only when the base cannot be shown to be the previous session's
     ex_rights: bool = False
     ex_rights_unchecked: bool = False
+    ex_rights_in_history: bool = False
+    history_unchecked: bool = False  # the source cannot tell for earlier days, even if it can for this one
     week: Period | None = None
     month: Period | None = None
     history: dict[dt.date, Decimal]
@@ -129,6 +131,8 @@ class Quote(Value):
 
 # Those that another source might fill.
 SOURCE_FAULTS: tuple[Absence, ...] = ("source_failed", "not_yet_published", "not_requeryable", "implausible_price")
+# Those of a source that cannot be asked again, which a person may excuse.
+UNREACHABLE: tuple[Absence, ...] = ("source_failed", "not_requeryable")
 
 
 class Gap(Value):

@@ -7,14 +7,13 @@ from datetime import tzinfo
 from collect_all.base.errors import Finding
 from collect_all.base.text import excerpt, fold, one_line
 from collect_all.desk.rules import NewsRules
+from collect_all.facts.checkpoint import Question
 from collect_all.facts.news import Item, Window
 from collect_all.facts.topic import Topic
 from collect_all.gates import raw_file
 from collect_all.gates.raw_file import Row
 from collect_all.gates.urls import is_trusted
 from collect_all.gates.witness import Witnesses
-
-Query = tuple[str, str | None]  # a source, and search words unless it is a wire
 
 
 @dataclass
@@ -65,7 +64,7 @@ class NewsGate:
         self,
         rows: Sequence[Row],
         witnesses: Witnesses,
-        untried: Collection[Query],
+        untried: Collection[Question],
         set_aside: Mapping[str, str],
     ) -> NewsVerdict:
         verdict = NewsVerdict()

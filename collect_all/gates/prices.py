@@ -151,6 +151,6 @@ def _confirmed(first: Sessions, quote: Quote, second: Sessions) -> Price:
     if quote.ex_rights_unchecked and not opinion.ex_rights_unchecked:
         # The second source can tell whether this is an ex-dividend day; the figures remain the first one's.
         bars = first.series.bars | {quote.date: replace(ours, ex_rights=opinion.ex_rights)}
-        series = replace(first.series, bars=bars, shows_ex_rights=True)
-        price = replace(first, answer=replace(first.answer, series=series)).price(quote.date)
+        price = replace(first, answer=replace(first.answer, series=replace(first.series, bars=bars))).price(quote.date)
+        price = price.model_copy(update={"ex_rights_unchecked": False})
     return price.model_copy(update={"confirmed_by": other})

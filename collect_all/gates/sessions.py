@@ -1,10 +1,11 @@
 """From a source's bars to one instrument's price for the report date, or to the name of its absence."""
 
-from calendar import monthrange
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
 
 from collect_all.desk.model import Instrument
 from collect_all.facts.calendar import Calendar
@@ -73,7 +74,7 @@ class Sessions:
 
     def _was_open(self, day: date) -> bool | None:
         """A bar proves a session, except at a weekend. The calendar only explains a missing bar."""
-        return True if day in self.series.bars and day.weekday() < 5 else self.calendar.is_open(day)
+        return True if day in self.series.bars and not self.calendar.is_weekend(day) else self.calendar.is_open(day)
 
     def _end_of(self, day: date) -> datetime:
         if self.series.day_ends:
@@ -113,7 +114,7 @@ class Sessions:
     def _usable(self, until: date) -> list[Bar]:
         """Sound bars in the history's range, oldest first."""
         bars = (bar for day, bar in sorted(self.series.bars.items()) if until - HISTORY <= day <= until)
-        return [bar for bar in bars if bar.date.weekday() < 5 and not _inconsistency(bar)]
+        return [bar for bar in bars if not self.calendar.is_weekend(bar.date) and not _inconsistency(bar)]
 
     def _bar_before(self, day: date) -> Bar | None:
         return next((bar for bar in reversed(self._usable(day)) if bar.date < day), None)
@@ -130,10 +131,10 @@ class Sessions:
     def _quote(self, bar: Bar) -> Quote:
         series, before = self.series, self._bar_before(bar.date)
         follows = before is not None and self._session_by(bar.date - _DAY) == before.date
-        base = (before.settlement if series.basis == "settlement" else before.close) if before else None
+        base = _positive(before.settlement if series.basis == "settlement" else before.close) if before else None
         basis: Basis = series.basis
         ex_rights = bar.ex_rights
-        if bar.reference is not None:
+        if bar.reference is not None and _positive(bar.reference):
             adjusted = follows and base is not None and self._round(base) != self._round(bar.reference)
             if series.basis == "close" and adjusted:
                 basis, ex_rights = "reference", True
@@ -152,9 +153,11 @@ class Sessions:
             base=None if base is None else self._round(base),
             base_date=before.date if before and base is not None and not follows else None,
             ex_rights=ex_rights,
-            ex_rights_unchecked=not (series.shows_ex_rights or ex_rights or bar.reference),
+            ex_rights_unchecked=not (series.shows_ex_rights or ex_rights or _positive(bar.reference)),
+            ex_rights_in_history=any(each.ex_rights for each in self._usable(bar.date)[1:]),
+            history_unchecked=not series.shows_ex_rights,
             week=self._period(self._sessions_back(bar.date, 5), bar.date, ex_rights),
-            month=self._period(self._session_by(_a_month_before(bar.date)), bar.date, ex_rights),
+            month=self._period(self._session_by(bar.date - relativedelta(months=1)), bar.date, ex_rights),
             history={each.date: self._round(each.close) for each in self._usable(bar.date)},
             volume=None if bar.volume is None or volume_refused else rounded(bar.volume, 0),
             volume_unit=series.volume_unit,
@@ -192,6 +195,6 @@ def _volume_misfits(bar: Bar, lot_size: int | None) -> bool:
     return not least * (1 - _OFF_MARKET) <= bar.amount <= most * (1 + _OFF_MARKET)
 
 
-def _a_month_before(day: date) -> date:
-    year, month = (day.year, day.month - 1) if day.month > 1 else (day.year - 1, 12)
-    return date(year, month, min(day.day, monthrange(year, month)[1]))
+def _positive(price: Decimal | None) -> Decimal | None:
+    """Vendors and terminals write 0 for "none"."""
+    return price if price and price > 0 else None

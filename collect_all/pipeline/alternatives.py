@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from collect_all.base.errors import Finding
 from collect_all.collect.status import status_of
 from collect_all.desk.model import Instrument, PriceBatch
-from collect_all.facts.prices import SOURCE_FAULTS
+from collect_all.facts.prices import SOURCE_FAULTS, UNREACHABLE
 from collect_all.pipeline.outcome import command
 from collect_all.store.progress import progress_of
 from collect_all.workspace.day import Day
@@ -14,7 +14,7 @@ from collect_all.workspace.day import Day
 def alternatives(day: Day, lock_2_findings: Sequence[Finding]) -> list[str]:
     decisions = [*_for_failed_batches(day)]
     for finding in lock_2_findings:
-        if finding.rule in ("source_failed", "not_requeryable") and (instrument := _instrument(day, finding)):
+        if finding.rule in UNREACHABLE and (instrument := _instrument(day, finding)):
             decisions.append(f"accept {_at_fault(instrument, finding)}")
     return [command(day, "approve", each, "--by NAME --reason TEXT") for each in dict.fromkeys(decisions)]
 

@@ -1,6 +1,6 @@
 """What a stage leaves its caller: a report or the reasons why there is none, and what to type next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -44,6 +44,10 @@ def remedy(day: Day, status: BatchStatus) -> str | None:
     if status.state == "pending" and status.reason:  # an approval or an edit voided its checkpoint
         return command(day, "rerun", "--failed")
     return command(day, "run") if status.state in ("pending", "open") else None
+
+
+def delivery_remedies(day: Day, statuses: Iterable[DeliveryStatus]) -> list[str]:
+    return list(dict.fromkeys(command(day, *each.remedy) for each in statuses if each.remedy))
 
 
 def unfinished(day: Day, statuses: list[BatchStatus]) -> Outcome:

@@ -3,6 +3,7 @@
 import logging
 import os
 from pathlib import Path
+from urllib.request import getproxies
 
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -25,5 +26,8 @@ def configure_prefect(workspace: Path) -> None:
         os.environ.setdefault(name, value)
     for worker in ("EventsWorker", "APILogWorker"):  # outside Prefect's own loggers, and they count down at exit
         logging.getLogger(worker).setLevel(logging.ERROR)
+    # Once any such variable is set, Python no longer looks at the system's proxy on Windows and macOS.
+    for scheme, address in getproxies().items():
+        os.environ.setdefault(f"{scheme}_proxy", address)
     direct = [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1", "localhost"]
     os.environ["no_proxy"] = ",".join(filter(None, direct))

@@ -12,7 +12,7 @@ from collect_all.workspace.day import Day
 
 
 def report_path(day: Day) -> Path:
-    return day.workspace.root / "reports" / f"{day.desk.report.name}-{day.date}.docx"
+    return day.workspace.root / "reports" / day.report_name
 
 
 def inputs_of(day: Day) -> str:

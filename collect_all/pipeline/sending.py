@@ -9,7 +9,7 @@ from collect_all.delivery.courier import Courier, Message
 from collect_all.delivery.digest import key_points, whole_digest
 from collect_all.facts.edition import Edition
 from collect_all.pipeline.deliveries import DeliveryStatus, deliveries, message_id
-from collect_all.pipeline.outcome import Outcome, Say, command
+from collect_all.pipeline.outcome import Outcome, Say, command, delivery_remedies
 from collect_all.pipeline.reports import current_report, published_report
 from collect_all.store.events import Published, Verified, Withheld
 from collect_all.store.files import digest
@@ -65,8 +65,7 @@ def _send(
                 Courier(day, channel, message).deliver(again=again)
         outcome = replace(outcome, checked_again=not verified_now)
     statuses = deliveries(day)
-    steps = dict.fromkeys(command(day, *each.remedy) for each in statuses if each.remedy)
-    return replace(outcome, deliveries=statuses, next_commands=[*steps])
+    return replace(outcome, deliveries=statuses, next_commands=delivery_remedies(day, statuses))
 
 
 def _verify_again(day: Day, published: Published, say: Say) -> Outcome | None:

@@ -9,10 +9,10 @@ from collect_all.base.text import one_line
 from collect_all.facts.edition import HEAD, Block, Edition, Paragraph
 from collect_all.facts.prose import Draft, Prose
 from collect_all.report.blocks import paragraph
+from collect_all.report.data_notes import data_notes, latest_cutoff, prose_notes
 from collect_all.report.decisions import decision_notes
 from collect_all.report.material import Material
 from collect_all.report.news_section import by_importance, news_section, story_key_points
-from collect_all.report.notes import data_notes, latest_cutoff, prose_notes
 from collect_all.report.price_section import price_key_points, price_section
 from collect_all.report.prose import Typesetter
 from collect_all.report.revision import is_new, revision_section

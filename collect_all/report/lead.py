@@ -2,11 +2,12 @@
 
 import re
 
-from collect_all.base.text import fold, one_line, sentences
+from collect_all.base.text import CLAUSE_END, fold, one_line, sentences
 from collect_all.facts.news import Item
 
 _SLACK = 1.4  # a whole sentence that runs a little over reads better than a cut one
-_CLAUSE_END = re.compile(r"[，；]|[,;] ")
+# A Latin word that may be cut short, and a figure before it that may have lost its end or its scale.
+_LOOSE_END = re.compile(r"[\s\d.,%$€£¥零〇一二两三四五六七八九十百千万亿点]*[A-Za-z]*$")
 
 
 def lead_of(item: Item, characters: int) -> str | None:
@@ -27,8 +28,8 @@ def lead_of(item: Item, characters: int) -> str | None:
 
 def _cut(sentence: str, limit: int) -> str:
     """At a clause if there is one, and never inside a figure or a Latin word."""
-    clauses = [match.start() for match in _CLAUSE_END.finditer(sentence, limit // 2, limit)]
-    piece = sentence[: clauses[-1]] if clauses else re.sub(r"[0-9A-Za-z.,%]+$", "", sentence[:limit])
+    clauses = [match.start() for match in CLAUSE_END.finditer(sentence, limit // 2, limit)]
+    piece = sentence[: clauses[-1]] if clauses else _LOOSE_END.sub("", sentence[:limit])
     return (piece or sentence[:limit]).rstrip() + "…"
 
 

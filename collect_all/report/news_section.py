@@ -9,8 +9,8 @@ from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Paragraph, Span
 from collect_all.facts.prose import Digest, Draft, Prose
 from collect_all.report.blocks import paragraph, strong
+from collect_all.report.data_notes import source_troubles
 from collect_all.report.lead import lead_of
-from collect_all.report.notes import source_troubles
 from collect_all.report.prose import Typesetter
 from collect_all.report.selection import Selection, Story
 from collect_all.workspace.day import Day

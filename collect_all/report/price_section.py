@@ -132,9 +132,9 @@ def _chart(line: PriceLine, quote: Quote, day: Day, number: int) -> Iterator[Blo
         start=min(quote.history),
         end=max(quote.history),
     )
-    ex_rights = quote.ex_rights or any(period and period.ex_rights for period in (quote.week, quote.month))
+    unadjusted = quote.ex_rights or quote.ex_rights_in_history
     caption = say("chart.caption", number=number, description=description)
-    yield paragraph("caption", caption, say("chart.unadjusted") if ex_rights else "", batch=line.batch.id)
+    yield paragraph("caption", caption, say("chart.unadjusted") if unadjusted else "", batch=line.batch.id)
     yield Chart(
         batch=line.batch.id,
         symbol=quote.symbol,

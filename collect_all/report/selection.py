@@ -155,7 +155,9 @@ def mark_repeats(stories: Sequence[Story], history: History, rules: Rules) -> tu
     """The one writer of `nearest`: a miss or a failure clears it. Also returns whether anything failed."""
     failed, versions = history.failed, [story.versions for story in stories]
     try:
-        found = nearest_reported(versions, history.stories, rules.stories.same_story_score, partial(_is_digest, rules))
+        found = nearest_reported(
+            versions, history.stories, rules.stories.same_story_score, partial(_is_compilation, rules)
+        )
     except Exception:  # a report without marks, which says so, is worth more than no report
         logging.getLogger(__name__).warning("The earlier reports could not be searched.", exc_info=True)
         found, failed = [None] * len(stories), True
@@ -171,17 +173,17 @@ def _barred(item: Item, batch: NewsBatch, rules: Rules) -> str | None:
     return "forbidden_phrase" if rules.layout.forbidden_phrase(f"{item.title}\n{item.content}") else None
 
 
-def _is_digest(rules: Rules, item: Item) -> bool:
+def _is_compilation(rules: Rules, item: Item) -> bool:
     return kind_of(item, rules.stories) in _ONLY_ON_REQUEST
 
 
 def _groups(pool: Pool, rules: Rules) -> list[list[Item]]:
-    """Digests are folded apart, because one contains the text of many stories."""
+    """Compilations are folded apart, because one contains the text of many stories."""
     distinct = {item.id: item for items in pool.values() for item in items.values()}.values()
-    digests = {item.id: item for item in distinct if _is_digest(rules, item)}
-    others = [item for item in distinct if item.id not in digests]
+    compilations = {item.id: item for item in distinct if _is_compilation(rules, item)}
+    others = [item for item in distinct if item.id not in compilations]
     threshold = rules.stories.same_story_score
-    return [*fold_versions(others, threshold), *fold_versions(digests.values(), threshold)]
+    return [*fold_versions(others, threshold), *fold_versions(compilations.values(), threshold)]
 
 
 def _placed(group: list[Item], batches: Sequence[NewsBatch], pool: Pool, rules: Rules) -> Story:

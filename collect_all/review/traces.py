@@ -84,7 +84,7 @@ class Traces:
 
 
 def _bare(figure: str) -> str:
-    return fold(figure).translate(_SIGNS).rstrip("%*†‡")
+    return fold(figure).translate(_SIGNS).rstrip("%*")
 
 
 def _forms(printed: str) -> set[str]:

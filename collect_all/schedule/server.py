@@ -38,7 +38,9 @@ def own_server(port: int) -> Iterator[str]:
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            start_new_session=True,  # Ctrl-C must reach it last, after the schedule has been paused
+            # Ctrl-C must reach it last, after the schedule has been paused. POSIX reads one, and Windows the other.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     try:
         _await_health(child, f"{address}/api/health", home / "server.log")

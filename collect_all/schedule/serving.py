@@ -18,6 +18,7 @@ from collect_all.pipeline.reports import published_report
 from collect_all.schedule.server import own_server
 from collect_all.schedule.slots import latest_slot, next_slot, reason_to_skip, report_date
 from collect_all.store.events import Scheduled
+from collect_all.verify.house import require_template
 from collect_all.workspace.day import open_day
 from collect_all.workspace.folder import Workspace, require_variables
 
@@ -47,9 +48,10 @@ def _require_readiness(workspace: Workspace) -> None:
     desk = workspace.desk
     next_slot(desk)
     workspace.require_known_markets()
-    workspace.require_keys(desk.batches)
+    workspace.require_source_keys(desk.batches)
     workspace.require_collector(desk.batches)
     workspace.require_writer()
+    require_template(open_day(workspace))
     require_variables({name: f"the channel {each.id}" for each in desk.delivery.channels for name in each.variables})
 
 

@@ -1,6 +1,5 @@
 """A publisher's own page, fetched to corroborate an agent's lead. Every field comes from the page."""
 
-import hashlib
 import re
 from datetime import datetime, time, tzinfo
 from typing import Any
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 from collect_all.base.limits import require_small_markup
 from collect_all.facts.news import Item
 from collect_all.sources.contract import SourceError, expected_shape
-from collect_all.sources.items import make_item
+from collect_all.sources.items import made_id, make_item
 from collect_all.sources.moments import from_written_date
 
 ARTICLE = "article"  # stands in a reading where a source's id would
@@ -34,7 +33,7 @@ def read_article(url: str, body: bytes, zone: tzinfo) -> Item:
     title = page.title or ""  # a short page keeps its menu and its headline above the text
     return make_item(
         ARTICLE,
-        hashlib.sha256(url.encode(errors="replace")).hexdigest()[:12],
+        made_id(url),
         title=title,
         content=page.text.partition(f"{title}\n")[2] or page.text,
         published=published,

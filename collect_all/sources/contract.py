@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,7 +15,7 @@ from collect_all.base.errors import CollectAllError
 from collect_all.base.limits import PastLimit, bounded_json
 from collect_all.base.text import excerpt
 from collect_all.facts.news import Item, Window
-from collect_all.facts.prices import Basis, Series
+from collect_all.facts.prices import Bar, Basis, Series
 
 _MOST_DECIMALS = 8  # what the snapshot holds
 BEIJING = ZoneInfo("Asia/Shanghai")
@@ -43,6 +43,7 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes | None = None  # makes it a POST
     secrets: Sequence[str] = ()
+    no_secrets: Sequence[str] = ()  # values of ours, whatever their parameter is called
     # For an address that an agent gave: it, and each redirect, must pass this test and be a public host.
     only_if: Callable[[str], bool] | None = None
     # For a file: called in place of the network, and archived like any answer. It may raise SourceError.
@@ -179,6 +180,13 @@ def form_request(url: str, fields: Mapping[str, object], headers: Mapping[str, s
 
 def decimals_needed(values: Sequence[Decimal], at_least: int) -> int:
     return min(_MOST_DECIMALS, max([at_least, *(-int(value.normalize().as_tuple().exponent) for value in values)]))
+
+
+def decimals_of(bars: Iterable[Bar], at_least: int) -> int:
+    """Enough for every price that a change can be measured from, or rounding would alter the change."""
+    return decimals_needed(
+        [price for bar in bars for price in (bar.close, bar.settlement, bar.reference) if price], at_least
+    )
 
 
 def stated_decimals(value: Any) -> int:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
+from collect_all.facts.calendar import LONGEST_BREAK
 from collect_all.facts.prices import Bar, Series
 from collect_all.sources import futures
 from collect_all.sources.contract import DateSpan, Get, HttpStatus, PriceSource, Request, SourceError, expected_shape
-
-_LONGEST_BREAK = timedelta(days=14)
 
 Listing = tuple[str, Bar]  # a contract's code in capitals, and its day
 
@@ -28,7 +27,7 @@ class DailyFiles(PriceSource):
         """Dated by the file itself. None on a day without trading, or before the file is written."""
 
     def fetch(self, get: Get, symbol: str, span: DateSpan) -> None:
-        start, sessions = span.start if span.history else span.report_date - _LONGEST_BREAK, 0
+        start, sessions = span.start if span.history else span.report_date - LONGEST_BREAK, 0
         for day in (span.report_date - timedelta(days=back) for back in range((span.report_date - start).days + 1)):
             if day.weekday() < 5 and (span.history or sessions < 2):
                 sessions += self._has_session(get, day)

@@ -1,6 +1,5 @@
 """An RSS or Atom feed that the desk declares: a wire of one page."""
 
-import hashlib
 import io
 import re
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from collect_all.base.limits import require_small_markup
 from collect_all.desk.sources import DeclaredSource
 from collect_all.facts.news import Item, Window
 from collect_all.sources.contract import Get, Page, SourceError, Wire
-from collect_all.sources.items import html_to_text, make_item
+from collect_all.sources.items import html_to_text, made_id, make_item
 from collect_all.sources.moments import from_written_date
 from collect_all.sources.request_template import filled_request
 
@@ -47,7 +46,7 @@ class Feed(Wire):
         written = entry.get("published") or entry.get("updated") or ""
         return make_item(
             self.id,
-            hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12],
+            made_id(identity),
             title=_text(entry.get("title_detail")),
             content=_text(entry.get("content", [None])[0]) or _text(entry.get("summary_detail")),
             published=from_written_date(written, self._zone),

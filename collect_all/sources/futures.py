@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from collect_all.facts.prices import Bar, Series
-from collect_all.sources.contract import decimals_needed
+from collect_all.sources.contract import decimals_of
 
 SYMBOLS = r"[a-z]{1,2}(\d{4}|0)"  # LC2701, or LC0 for the main contract
 
@@ -20,8 +20,7 @@ def is_main(symbol: str) -> bool:
 
 def contract_series(bars: Iterable[Bar]) -> Series:
     by_date = {bar.date: bar for bar in bars}
-    prices = [price for bar in by_date.values() for price in (bar.close, bar.settlement, bar.reference) if price]
-    return Series(by_date, decimals_needed(prices, 0), basis="settlement", volume_unit="lots")
+    return Series(by_date, decimals_of(by_date.values(), 0), basis="settlement", volume_unit="lots")
 
 
 def main_series(contracts: Mapping[str, Series]) -> Series:

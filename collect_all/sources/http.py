@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
@@ -55,7 +55,7 @@ class Exchange:
     error: str | None = None
 
 
-Archive = Callable[[Exchange], None]
+Recorder = Callable[[Exchange], None]
 
 
 class _Passing(SourceError):
@@ -93,12 +93,13 @@ class Client:
         """Ask this host nothing more."""
         self._host(url).abandoned = reason
 
-    def get(self, request: Request, archive: Archive) -> bytes:
+    def get(self, request: Request, archive: Recorder) -> bytes:
         """The body of a successful answer. Raises SourceError otherwise."""
         for _ in range(_MAX_REDIRECTS + 1):
             if request.only_if and not request.only_if(request.url):
                 raise SourceError(f"{excerpt(public_url(request.url), 80)} is not on a trusted domain")
-            request = replace(request, secrets=[*request.secrets, *secrets_in(request.url)])
+            found = [each for each in secrets_in(request.url) if unquote(each) not in request.no_secrets]
+            request = replace(request, secrets=[*request.secrets, *found])
             body, location = self._with_retries(request, archive)
             if location is None:
                 return body
@@ -109,7 +110,7 @@ class Client:
         name = urlsplit(url).hostname or ""
         return self._hosts[next((shared for shared in _SHARED_RATE_LIMITS if name.endswith(f".{shared}")), name)]
 
-    def _with_retries(self, request: Request, archive: Archive) -> tuple[bytes, str | None]:
+    def _with_retries(self, request: Request, archive: Recorder) -> tuple[bytes, str | None]:
         host = self._host(request.url)
         retrying = Retrying(
             retry=retry_if_exception_type(_Passing),
@@ -140,7 +141,7 @@ class Client:
         if self._closing.wait(max(0, seconds)):
             raise SourceError("the run was stopped")
 
-    def _attempt(self, host: _Host, request: Request, archive: Archive) -> tuple[bytes, str | None]:
+    def _attempt(self, host: _Host, request: Request, archive: Recorder) -> tuple[bytes, str | None]:
         self._sleep(host.free_at - time.monotonic())
         host.free_at = time.monotonic() + self._settings.min_interval_s
         name = urlsplit(request.url).hostname

@@ -1,13 +1,13 @@
 """Builds an item from what a news source lists."""
 
+import hashlib
 import re
 from datetime import datetime
 
-from collect_all.base.text import one_line, printable, sentences
+from collect_all.base.text import CLAUSE_END, one_line, printable, sentences
 from collect_all.facts.news import Item, body_of, bracketed_title
 
 _LONGEST_MADE_TITLE = 56
-_CLAUSE_END = re.compile(r"[，；]|[,;] ")
 
 
 def make_item(
@@ -39,6 +39,11 @@ def make_item(
     )
 
 
+def made_id(identity: str) -> str:
+    """For an item that has no id of its own."""
+    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+
+
 def html_to_text(markup: str) -> str:
     import lxml.etree
     import lxml.html
@@ -57,7 +62,7 @@ def _opening_words(body: str) -> str:
     first = one_line(next(iter(sentences(body.strip())), ""))
     if announced := re.match(r"(.{6,30}?)如下：", first):  # a list follows, which the lead will give
         return announced[1]
-    cuts = [match.start() for match in _CLAUSE_END.finditer(first) if match.start() >= 12]
+    cuts = [match.start() for match in CLAUSE_END.finditer(first) if match.start() >= 12]
     if len(first) <= _LONGEST_MADE_TITLE or not cuts:
         return first.rstrip("。")
     return first[: max((cut for cut in cuts if cut <= _LONGEST_MADE_TITLE), default=cuts[0])] + "…"

@@ -30,7 +30,8 @@ def filled_request(source: DeclaredSource, values: Mapping[str, object], zone: t
     if source.body is not None:
         body = fill(source.body, lambda text: json.dumps(text, ensure_ascii=False)[1:-1]).encode()
         headers = {"Content-Type": "application/json"} | headers
-    return Request(fill(source.url or "", lambda text: quote(text, safe="")), headers, body, list(secrets.values()))
+    url = fill(source.url or "", lambda text: quote(text, safe=""))
+    return Request(url, headers, body, list(secrets.values()), no_secrets=[str(value) for value in values.values()])
 
 
 def _written(value: object, form: str | None, zone: tzinfo) -> str:

@@ -1,6 +1,5 @@
 """Tavily's news search. Its `answer` is generated, and so is no evidence: it is neither asked for nor read."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 
 from collect_all.facts.news import Window
 from collect_all.sources.contract import Get, HttpStatus, Page, Request, Search, SourceError, listed, load_json
-from collect_all.sources.items import make_item
+from collect_all.sources.items import made_id, make_item
 from collect_all.sources.moments import from_written_date
 
 KEY_VARIABLE = "TAVILY_API_KEY"
@@ -40,7 +39,7 @@ class Tavily(Search):
             [
                 make_item(
                     self.id,
-                    hashlib.sha256(row["url"].encode(errors="replace")).hexdigest()[:12],
+                    made_id(row["url"]),
                     title=row.get("title"),
                     content=row.get("content"),
                     published=from_written_date(row.get("published_date") or "", UTC),

@@ -1,6 +1,5 @@
 """A vendor's JSON API, as desk.toml describes it."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from collect_all.base.text import excerpt, fold
-from collect_all.desk.sources import DeclaredSource
+from collect_all.desk.sources import OPTIONAL_FIGURES, DeclaredSource
 from collect_all.facts.news import Item, Window
 from collect_all.facts.prices import Bar, Series
 from collect_all.sources.contract import (
@@ -22,18 +21,17 @@ from collect_all.sources.contract import (
     Search,
     SourceError,
     Wire,
-    decimals_needed,
+    decimals_of,
     expected_shape,
     listed,
     load_json,
     optional_number,
 )
-from collect_all.sources.items import html_to_text, make_item
+from collect_all.sources.items import html_to_text, made_id, make_item
 from collect_all.sources.moments import from_written_date
 from collect_all.sources.request_template import filled_request
 
 _MOST_PRICE_PAGES = 50
-_PRICE_FIGURES = ("low", "high", "settlement", "reference", "volume", "amount", "open_interest")
 _MARKUP = re.compile(r"</[a-z]+\d?>|<br\s*/?>")
 
 
@@ -97,7 +95,7 @@ class _VendorNews(_Vendor, NewsSource):
         url, content, written = (str(row[name] or "") for name in ("url", "content", "date"))
         return make_item(
             self.id,
-            row.get("id") or hashlib.sha256(url.encode(errors="replace")).hexdigest()[:12],
+            row.get("id") or made_id(url),
             title=row.get("title"),
             content=html_to_text(content) if _MARKUP.search(content) else content,
             published=self._moment(written),
@@ -149,7 +147,7 @@ class VendorPrices(_Vendor, PriceSource):
         in_lots = self._declared.lot_size > 1 or self.basis == "settlement"
         return Series(
             bars,
-            decimals_needed([price for bar in bars.values() for price in (bar.close, bar.settlement) if price], 0),
+            decimals_of(bars.values(), 0),
             basis=self.basis,
             shows_ex_rights=self.basis == "settlement",
             volume_unit="lots" if in_lots else "shares",
@@ -163,5 +161,5 @@ class VendorPrices(_Vendor, PriceSource):
             raise SourceError(f"'{excerpt(str(row['date']))}' is not a date")
         # A written date is the session's own, whatever zone it is stamped with.
         day = (moment.astimezone(self._zone) if str(row["date"])[:10].isdecimal() else moment).date()
-        figures: dict[str, Any] = {name: optional_number(row.get(name)) for name in _PRICE_FIGURES}
+        figures: dict[str, Any] = {name: optional_number(row.get(name)) for name in OPTIONAL_FIGURES}
         return Bar(day, close, **figures)

@@ -26,7 +26,8 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def make_folder(folder: Path) -> None:
     if not folder.is_dir():
-        make_folder(folder.parent)
+        if folder != folder.parent:  # as a missing drive is
+            make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
         sync_folder(folder.parent)
 

@@ -35,11 +35,13 @@ class Objects:
             raise DamagedObject(excerpt(name, 80), "is not named by a hash")
         try:
             with gzip.open(self.path(name)) as file:
-                data = file.read(MAX_OBJECT_BYTES)
+                data = file.read(MAX_OBJECT_BYTES + 1)
         except FileNotFoundError:
             raise DamagedObject(name, "is missing") from None
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise DamagedObject(name, "cannot be decompressed") from None
+        if len(data) > MAX_OBJECT_BYTES:
+            raise DamagedObject(name, f"unpacks to more than {MAX_OBJECT_BYTES:,} bytes")
         if digest(data) != name:
             raise DamagedObject(name, "no longer has that hash")
         return data

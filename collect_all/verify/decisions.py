@@ -3,7 +3,7 @@
 from collect_all.base.text import excerpt, fold
 from collect_all.collect.witnessed import unfit, witnessed_items
 from collect_all.desk.notes import Notes
-from collect_all.facts.prices import Quote
+from collect_all.facts.prices import UNREACHABLE, Quote
 from collect_all.sources.contract import SourceError
 from collect_all.store.objects import DamagedObject
 from collect_all.verify.case import Case, Verdict
@@ -31,7 +31,7 @@ def verify_approvals(case: Case, verdict: Verdict) -> None:
     verdict.findings = [
         finding
         for finding in verdict.findings
-        if finding.rule not in ("source_failed", "not_requeryable") or (finding.batch, finding.subject) not in excused
+        if finding.rule not in UNREACHABLE or (finding.batch, finding.subject) not in excused
     ]
 
 

@@ -105,7 +105,8 @@ def reference_faults(span: Span, instrument: Instrument, quote: Quote, say: Word
     field = (span.reference or "").rpartition(".")[2]
     figure = quote.figures()[COLUMN_OF[field]]
     text = _ISO_DATE.sub(" ", span.text.replace(instrument.name, " ", 1))
-    for words in (instrument.unit, say("reference.5d"), say("reference.1m")):
+    unit = instrument.unit if field in ("close", "change") else None  # a yield's unit is also a move's sign
+    for words in (unit, say("reference.5d"), say("reference.1m")):
         text = text.replace(words, " ") if words else text
     printed = [(Decimal(digits), mark) for _, digits, mark in _NUMBER.findall(text)]
     wanted = [(abs(figure), "" if field in ("close", "change") else "%")] if figure else []

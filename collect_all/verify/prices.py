@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from collect_all.desk.model import Instrument
 from collect_all.desk.wording import Wording
 from collect_all.facts.edition import Chart, Span
-from collect_all.facts.prices import Gap, Price, Quote
+from collect_all.facts.prices import UNREACHABLE, Gap, Price, Quote
 from collect_all.verify import figures
 from collect_all.verify.case import Case, Verdict
 from collect_all.verify.content import collapsed
@@ -137,4 +137,4 @@ def _compare(each: _Printed, recorded: Quote, fresh: Price, verdict: Verdict) ->
 
 
 def _cannot_be_asked(gap: Gap) -> bool:
-    return gap.reason in ("source_failed", "not_requeryable")
+    return gap.reason in UNREACHABLE

@@ -9,7 +9,6 @@ from typing import Any
 
 from collect_all.base import clock
 from collect_all.base.errors import UsageError
-from collect_all.base.secrets import public_url
 from collect_all.desk.model import Batch, Desk, NewsBatch
 from collect_all.desk.rules import Rules
 from collect_all.desk.wording import Wording
@@ -74,6 +73,10 @@ class Day:
         declared = self.desk.sources.get(source)
         return (declared and declared.name) or self.wording.name_of("source", source)
 
+    @property
+    def report_name(self) -> str:
+        return f"{self.desk.report.name}-{self.date}.docx"
+
     def window_from_now(self) -> Window:
         start = datetime.combine(self.date, time(), self.desk.zone)
         end = datetime.combine(self.date + timedelta(days=1), time(), self.desk.zone) - timedelta(seconds=1)
@@ -106,11 +109,7 @@ class Day:
         """The settings that shape the report, without credentials."""
         private = {"http", "agent", "writer", "schedule", "delivery"}
         desk = self.desk.model_dump(mode="json", exclude=private, exclude_defaults=True)
-        for source in desk.setdefault("sources", {}).values():
-            source.pop("headers", None)
-            if "url" in source:
-                source["url"] = public_url(source["url"])
-        return desk
+        return desk | {"sources": {name: source.without_credentials() for name, source in self.desk.sources.items()}}
 
     def archive_desk(self) -> str:
         return self.store.objects.put(json.dumps(self.public_desk(), ensure_ascii=False, indent=1).encode())

@@ -34,7 +34,7 @@ class Workspace:
         """The workspace's own validators or templates. Only these are hashed, so an upgrade reopens no day."""
         return {path.relative_to(self.root).as_posix(): read_toml(path) for path in sorted(self.root.glob(pattern))}
 
-    def require_keys(self, batches: Sequence[Batch]) -> None:
+    def require_source_keys(self, batches: Sequence[Batch]) -> None:
         every: dict[str, Source] = {**self.sources.news, **self.sources.prices}
         used = {source for batch in batches for source in batch.sources}
         require_variables({name: f"the source {source}" for source in used for name in every[source].key_variables})

@@ -1,6 +1,5 @@
 """A file that a person vouches for, as a source for one day. So it meets every rule that an answer meets."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
@@ -22,9 +21,9 @@ from collect_all.sources.contract import (
     Source,
     SourceError,
     Wire,
-    decimals_needed,
+    decimals_of,
 )
-from collect_all.sources.items import make_item
+from collect_all.sources.items import made_id, make_item
 from collect_all.sources.moments import from_written_date
 from collect_all.sources.registry import BUILT_IN
 from collect_all.sources.sheets.prices import DATE_HEADINGS, bars_of, rows_by_symbol
@@ -79,8 +78,8 @@ class VouchedPrices(PriceSource):
         if (rows := _json_rows(bodies[0])) is None:
             rows = [row for own in rows_by_symbol(bodies[0]).values() for row in own]
         bars = bars_of([row for row in rows if _is_symbol(row.cells["symbol"], symbol)])
-        basis = self._bases.get(symbol, "close")
-        decimals = decimals_needed([bar.close for bar in bars.values()], _USUAL_DECIMALS.get(basis, 2))
+        basis = "settlement" if any(bar.settlement for bar in bars.values()) else self._bases.get(symbol, "close")
+        decimals = decimals_of(bars.values(), _USUAL_DECIMALS.get(basis, 2))
         return Series(bars, decimals, basis=basis, shows_ex_rights=basis != "close")
 
 
@@ -103,7 +102,7 @@ class VouchedNews(Wire):
         url, written, title = row.cells["url"], row.cells["date"], row.cells["title"]
         return make_item(
             self.id,
-            hashlib.sha256(f"{url} {title}".encode(errors="replace")).hexdigest()[:12],
+            made_id(f"{url} {title}"),
             title=title,
             content=row.cells["content"],
             published=from_written_date(written, self._zone),

@@ -60,7 +60,8 @@ def test_one_call_fails(small, case):
     right, (operation, nth) = small.undisturbed(), case.split()
     with failing(operation, lambda number: number == int(nth)) as calls:
         crashed = small.cli("run")
-    if next(calls) > int(nth):
+    # A wire's thread may fail to sync its last record after the run has read it. The next record's sync covers both.
+    if next(calls) > int(nth) and (crashed.code or operation != "fsync"):
         assert crashed.code == 1 and "could not be used" in crashed.stderr, crashed
     small.assert_recovers(right)
 
@@ -71,6 +72,6 @@ def test_the_disk_fills_and_stays_full_for_a_second_run(small, first):
     with failing("write", lambda number: number >= first) as calls:
         runs = [small.cli("run") for _ in range(2)]
     if next(calls) > first:
-        assert all("No space left" in run.stderr for run in runs)
+        assert "No space left" in runs[0].stderr and all(run.code for run in runs)
     small.assert_recovers(right)
     assert not list(small.root.rglob("*.tmp"))

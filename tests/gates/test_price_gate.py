@@ -271,3 +271,30 @@ def test_longer_changes_start_at_their_own_session_or_are_blank():
 def test_a_longer_change_is_marked_when_a_dividend_fell_within_it():
     price = quote(series(bar(date(2026, 2, 24), "25"), bar(MON, "22", ex_rights=True), bar(TUE, "23")))
     assert (price.ex_rights, price.week.ex_rights) == (False, True)
+
+
+@pytest.mark.parametrize("nothing", ["0", "-1"])
+def test_a_zero_is_no_base(nothing):
+    assert quote(series(bar(MON, "28.00"), bar(TUE, "29.20", reference=nothing))).change == D("1.20")
+    assert quote(series(bar(MON, "775", settlement=nothing), bar(TUE, "780"), basis="settlement")).change is None
+
+
+def test_a_market_that_trades_on_sundays_changes_against_sunday():
+    sunday, weekdays = SAT + timedelta(days=1), calendar()
+    riyadh = weekdays.model_copy(update={"closes": weekdays.closes | {sunday: at(sunday, 15)}})
+    bars = series(bar(FRI, "100"), bar(sunday, "110"), bar(MON, "108"))
+    assert [quote(bars, day=MON, market=market).percent for market in (riyadh, weekdays)] == [D("-1.82"), D("8.00")]
+    assert quote(bars, day=sunday, market=riyadh).close == 110
+
+
+def test_todays_reference_or_a_second_source_does_not_vouch_for_earlier_days():
+    for found in (
+        quote(series(bar(MON, "28.00"), bar(TUE, "29.20", reference="28.00"), shows_ex_rights=False)),
+        quote(series(bar(MON, "28.00"), bar(TUE, "29.20"), shows_ex_rights=False), USUAL, confirm_with="two"),
+    ):
+        assert (found.ex_rights_unchecked, found.history_unchecked) == (False, True)
+
+
+def test_a_dividend_over_a_month_ago_is_still_in_the_charts_history():
+    bars = series(bar(date(2026, 1, 20), "40"), bar(date(2026, 1, 21), "30", ex_rights=True), *USUAL.bars.values())
+    assert (quote(bars).ex_rights_in_history, quote(USUAL).ex_rights_in_history) == (True, False)

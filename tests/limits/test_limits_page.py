@@ -16,7 +16,7 @@ IN_ORDER = [
     *[limits.MAX_MARKUP_BYTES, limits.MAX_MARKUP_TAGS, paging.MAX_PAGES, raw_file.MAX_RAW_BYTES, raw_file.MAX_RAW_ROWS],
     *[archives.MAX_FILE_BYTES, archives.MAX_UNPACKED_BYTES, archives.MAX_PARTS, limits.MAX_XML_DEPTH],
     *[table.MAX_ROWS, table.MAX_COLUMNS, table.MAX_WORKBOOK_TAGS, package.MAX_XML_BYTES, package.MAX_XML_TAGS],
-    *[settings.MAX_FILE_BYTES, objects.MAX_OBJECT_BYTES, export.MAX_BYTES, export.MAX_PARTS],
+    *[settings.MAX_SETTINGS_BYTES, objects.MAX_OBJECT_BYTES, export.MAX_BYTES, export.MAX_PARTS],
 ]
 
 

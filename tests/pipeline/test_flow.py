@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+from urllib.request import getproxies_environment
 
+from collect_all.pipeline import prefect_setup
 from collect_all.store.events import Checkpointed, Published
 
 
@@ -18,3 +20,10 @@ def test_two_runs_at_once_in_a_foreign_locale_make_one_report_without_noise(desk
     ledger = desk.day().store.ledger
     assert (len(ledger.events(Checkpointed)), len(ledger.events(Published))) == (6, 1)
     assert desk.cli("status", "--json").json["cutoff"] == "2026-08-19T23:59:59+08:00"
+
+
+def test_the_systems_proxy_outlives_our_exception_for_loopback(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(prefect_setup, "getproxies", lambda: {"https": "http://office.example:8080"})
+    prefect_setup.configure_prefect(tmp_path)
+    assert getproxies_environment() == {"https": "http://office.example:8080", "no": "127.0.0.1,localhost"}

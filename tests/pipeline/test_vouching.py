@@ -49,3 +49,14 @@ def test_an_exported_story_joins_its_batch_and_names_who_vouches(desk, text):
 def test_a_vouched_file_must_pass_every_other_rule(desk, batch, text, rule):
     result = vouch(desk, batch, text)
     assert (result.code, result.json["findings"][0]["rule"], desk.day().approvals) == (3, rule, [])
+
+
+def test_a_settlement_is_the_base_whatever_the_first_source_and_keeps_its_decimals(desk):
+    desk.without_charts().edit(
+        '"LX9912", name = "示例锂盐合约", source = "sina-futures"',
+        '"225.lx9912", name = "示例锂盐合约", source = "eastmoney"',
+    )
+    desk.cli("collect")
+    rows = "代码,日期,收盘价,结算价\n225.lx9912,2026/8/18,775.0,777.5\n225.lx9912,2026/8/19,780.0,779\n"
+    assert vouch(desk, "futures", rows).code == 0
+    assert rows_of(desk.report_after("rerun", "--failed"))["示例锂盐合约"][2:6] == ["780.0", "元/吨", "+2.5", "+0.32%"]

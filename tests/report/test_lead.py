@@ -1,3 +1,5 @@
+import pytest
+
 from collect_all.report.lead import lead_of
 
 SENTENCE = "星河锂业的盐湖项目今日投产，首批产品已经装车发运给正极厂。"
@@ -19,8 +21,9 @@ def test_an_endless_sentence_is_cut_at_a_clause(item):
     )
 
 
-def test_a_cut_never_falls_inside_a_figure(item):
-    assert lead_of(item("产量", "云" * 36 + "12345.67吨" + "岭" * 99), 40) == "云" * 36 + "…"
+@pytest.mark.parametrize("figure", ["12345.67吨", "三百五十亿元", "1.2万亿元", "$3 billion", "１２３４５吨"])
+def test_a_cut_never_falls_inside_a_figure(item, figure):
+    assert lead_of(item("产量", "云" * 36 + figure + "岭" * 99), 40) == "云" * 36 + "…"
 
 
 def test_english_gets_twice_the_characters(item):

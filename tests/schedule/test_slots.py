@@ -119,3 +119,10 @@ def test_mistakes_are_named_before_anything_starts(desk, table, words, said):
     desk.append(table)
     result = desk.cli(*words)
     assert result.code == 2 and said in result.stderr
+
+
+def test_serve_refuses_a_missing_house_template_now_and_not_at_the_slot(desk):
+    desk.append(EVENING)
+    desk.edit("[report]", '[report]\ntemplate = "house.docx"')
+    result = desk.cli("serve")
+    assert result.code == 2 and "house.docx" in result.stderr

@@ -8,6 +8,8 @@ from collect_all.demo.replies import json_reply
 from collect_all.desk.sources import DeclaredSource
 from collect_all.sources.contract import BEIJING
 from collect_all.sources.request_template import filled_request
+from collect_all.sources.vendor import VendorPrices
+from sources.helpers import figures, price
 
 KEY = "s3cret/key"
 DECLARED = """
@@ -111,3 +113,34 @@ def test_search_words_stay_a_value_in_the_address_and_the_body():
     request = filled_request(source, {"query": words}, BEIJING)
     assert request.url == "https://a.example/?q=%22%7D%26admin%3D1%20%24%7BHOME%7D"
     assert json.loads(request.body) == {"q": words}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("&after={cursor}", "&pageToken={cursor}"),
+        ('&after={cursor}"\nheaders = {', '"\nheaders = { X-Page-Token = "{cursor}",'),
+    ],
+)
+def test_a_cursor_that_is_named_like_a_credential_survives_the_archive(desk, old, new):
+    desk.edit(old, new)
+    desk.server.hook = lambda asked: (
+        json_reply({"code": 0, "data": {"list": STORIES}}) if asked.path.endswith("news") else vendor(asked)
+    )
+    assert "岚汀矿业锂矿选厂复产" in text_of(desk.report_after("rerun", "--all"))
+    assert desk.cli("audit", "verify").code == 0
+
+
+def test_a_symbol_under_a_parameter_named_key_is_not_blanked_in_the_answer(desk):
+    desk.edit("bars?code={symbol}", "bars?key={symbol}")
+    desk.edit('fields = { date = "[0]"', 'fields = { symbol = "[3]", date = "[0]"')
+    rows = [["20260818", 1010, 1000, "LX9912"], ["20260819", 990, 995, "LX9912"]]
+    desk.server.hook = lambda asked: json_reply({"rows": rows}) if asked.path == "bars" else vendor(asked)
+    assert rows_of(desk.report_after("rerun", "--all"))["示例锂盐合约"][2] == "990"
+
+
+def test_a_reference_price_with_more_decimals_than_any_close_is_not_rounded():
+    fields = {"date": "[0]", "close": "[1]", "reference": "[2]"}
+    declared = DeclaredSource(kind="json", url="https://api.example.com/{symbol}", items="@", fields=fields)
+    series = VendorPrices("bars", declared, BEIJING).parse("X", [b'[["2026-08-19", 12.5, 12.34]]'])
+    assert figures(price(series, "2026-08-19")) == ("12.50", "0.16", "1.30")

@@ -207,3 +207,10 @@ def test_lock_2_checks_prose_without_trusting_the_composer(desk, model, monkeypa
     monkeypatch.setattr(publish, "compose", damaged)
     result = desk.cli("publish", "--json")
     assert (result.code, {finding["rule"] for finding in result.json["findings"]}) == (3, {rule})
+
+
+def test_a_move_of_an_instrument_that_is_priced_in_percent_passes_lock_2(desk, model):
+    desk.edit('unit = "元/吨"', 'unit = "%"')
+    desk.cli("collect")
+    model.script = lambda asked: draft(asked, "{LX9912.close}，{LX9912.move}。")
+    assert "示例锂盐合约收报" in published(desk)

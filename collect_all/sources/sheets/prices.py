@@ -11,7 +11,7 @@ from collect_all.base.archives import MAX_FILE_BYTES
 from collect_all.base.errors import nearest
 from collect_all.base.text import fold
 from collect_all.facts.prices import Bar, Series
-from collect_all.sources.contract import DateSpan, Get, PriceSource, Request, SourceError, decimals_needed
+from collect_all.sources.contract import DateSpan, Get, PriceSource, Request, SourceError, decimals_of
 from collect_all.sources.sheets.cells import Dates, Numbers
 from collect_all.sources.sheets.table import Columns, Row, read_table
 
@@ -63,7 +63,7 @@ class Spreadsheet(PriceSource):
             bars = bars_of(rows[fold(symbol)])
         except SourceError as error:
             raise SourceError(f"{self._path}, {error}") from None
-        return Series(bars, decimals_needed([bar.close for bar in bars.values()], 0))
+        return Series(bars, decimals_of(bars.values(), 0))
 
 
 @lru_cache(maxsize=4)  # each instrument's question is answered by the same file

@@ -99,5 +99,7 @@ def _price_notes(line: PriceLine, day: Day) -> Iterator[str]:
         yield say("note.no_base")
     if price.ex_rights_unchecked:
         yield say("note.ex_rights_unchecked", source=source)
+    elif price.history_unchecked and (line.instrument.chart or {"5d", "1m"} & {*line.batch.columns}):
+        yield say("note.history_unchecked", source=source)
     if price.unconfirmed_by:
         yield say("note.unconfirmed", source=day.source_name(price.unconfirmed_by))
