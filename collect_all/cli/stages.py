@@ -12,7 +12,7 @@ from collect_all.pipeline.alternatives import alternatives
 from collect_all.pipeline.deliveries import deliveries
 from collect_all.pipeline.flow import run_flow
 from collect_all.pipeline.orchestrator import orchestrating
-from collect_all.pipeline.outcome import Outcome, command, cutoff_advice, delivery_remedies
+from collect_all.pipeline.outcome import Outcome, command, cutoff_advice, delivery_remedies, missing_advice
 from collect_all.workspace.day import Day
 from collect_all.workspace.folder import load_workspace
 
@@ -88,10 +88,11 @@ def _reply(day: Day, outcome: Outcome, *, advise: bool = True) -> Reply:
         steps = delivery_remedies(day, channels)
     if outcome.report:
         lines += [*(f"  {each.line}" for each in channels), *(f"Next: {step}" for step in steps)]
+    batches = statuses(day)
     fields = {
         "date": day.date,
         "report": outcome.report,
-        "batches": [asdict(status) for status in statuses(day)],
+        "batches": [asdict(status) for status in batches],
         "findings": finding_fields(outcome.findings + outcome.undelivered),
         "deliveries": [asdict(each) for each in channels],
         "next": steps,
@@ -100,4 +101,4 @@ def _reply(day: Day, outcome: Outcome, *, advise: bool = True) -> Reply:
         "warnings": finding_fields(outcome.warnings),
     }
     code = CollectAllError.exit_code if outcome.undelivered else exit_code(outcome.ok)
-    return Reply(lines + (cutoff_advice(day) if advise else []), fields, code)
+    return Reply(lines + (missing_advice(day, batches) + cutoff_advice(day) if advise else []), fields, code)

@@ -8,8 +8,8 @@ from collect_all.cli.reply import Reply, alternative_lines, approval_line, findi
 from collect_all.collect.status import BatchStatus, statuses
 from collect_all.pipeline.alternatives import alternatives
 from collect_all.pipeline.deliveries import deliveries
-from collect_all.pipeline.outcome import command, cutoff_advice, delivery_remedies, unfinished
-from collect_all.pipeline.reports import current_report, published_report
+from collect_all.pipeline.outcome import command, cutoff_advice, delivery_remedies, missing_advice, unfinished
+from collect_all.pipeline.reports import current_report, edited_report, published_report
 from collect_all.store.events import Published, Queued, Withheld
 from collect_all.store.progress import progress_of
 
@@ -33,6 +33,8 @@ def status(arguments: Namespace) -> Reply:
     if withheld:
         lines += ["Lock 2 last withheld the report:", *finding_lines(withheld)]
     lines.append(f"Report: {report or 'none'}" + (" (out of date)" if report and not current else ""))
+    if edited := edited_report(day):
+        lines[-1] = f"Report: {edited} was edited after it was verified. Publishing moves it to reports/edited/."
     lines += [f"  {each.line}" for each in channels]
     lines += [f"Approved: {approval_line(approval)}" for approval in day.approvals]
     decisions = alternatives(day, withheld)
@@ -49,7 +51,7 @@ def status(arguments: Namespace) -> Reply:
         "alternatives": decisions,
         "approvals": [approval.model_dump(mode="json") for approval in day.approvals],
     }
-    return Reply(lines + cutoff_advice(day), fields)
+    return Reply(lines + missing_advice(day, batches) + cutoff_advice(day), fields)
 
 
 def _table(batches: list[BatchStatus]) -> list[str]:

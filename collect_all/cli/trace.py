@@ -11,6 +11,7 @@ from collect_all.collect.witnessed import witnessed_items
 from collect_all.review.journal import lines_of
 from collect_all.review.traces import Trace, Traces
 from collect_all.review.trail import Trail, store_of
+from collect_all.store.events import NotesApplied
 
 _MOST_SHOWN = 10
 _CONTEXT = 50  # characters on each side of the value
@@ -24,12 +25,18 @@ def trace(arguments: Namespace) -> Reply:
     witnessed = witnessed_items(trail.day, trail.checkpoints).values()
     titled = {item.id: item.title for item in witnessed if words in item.folded_title}
     hits = (line for line in judged if line.subject in titled or words in fold(f"{line.subject} {line.detail}"))
-    kept_out = list({(line.batch, line.rule, line.subject): line for line in hits}.values())
+    distinct = {(line.batch, line.rule, line.subject or line.detail): line for line in hits}.values()
+    warned = [line for line in distinct if line.event == NotesApplied.event]
+    kept_out = [line for line in distinct if line not in warned]
     unmatched = {} if printed else {item: title for item, title in titled.items() if item not in named}
 
     entries = [
         *("\n".join(_lines(each, trail)) for each in printed),
-        *(f"Kept out of {line.batch}, record {line.record}: [{line.rule}] {line.detail}" for line in kept_out),
+        *(f"In the analyst's view despite a warning, record {line.record}: {line.detail}" for line in warned),
+        *(
+            f"Kept out of {line.batch or 'the report'}, record {line.record}: [{line.rule}] {line.detail}"
+            for line in kept_out
+        ),
         *(f"Fetched, and no batch's keyword is in it: {item} {title}" for item, title in unmatched.items()),
     ]
     lines = entries[:_MOST_SHOWN] or [f"Nothing in the trail of {trail.store.day} matches “{arguments.text}”."]
@@ -38,6 +45,7 @@ def trace(arguments: Namespace) -> Reply:
     fields = {
         "date": trail.store.day,
         "printed": [asdict(each) for each in printed],
+        "warnings": [asdict(line) for line in warned],
         "kept_out": [asdict(line) for line in kept_out],
         "unmatched": [{"id": item, "title": title} for item, title in unmatched.items()],
     }

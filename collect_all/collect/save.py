@@ -10,11 +10,12 @@ from collect_all.base.secrets import without_keys
 from collect_all.collect.archive import Archive
 from collect_all.collect.gatekeeping import news_gate, planned, price_gate
 from collect_all.collect.leads import Followed, follow_leads
+from collect_all.collect.losses import RERUN, losses
 from collect_all.collect.turn import Turn
 from collect_all.desk.model import NewsBatch, PriceBatch
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.gates.raw_file import MAX_RAW_BYTES, Row, Unreadable, parse_rows
-from collect_all.store.events import Submitted
+from collect_all.store.events import RunStarted, Submitted
 from collect_all.store.progress import Try
 
 # Asking again at once cannot mend these: the client has spent its retries, or the market is still trading.
@@ -44,6 +45,8 @@ def save(turn: Turn, archive: Archive, data: bytes, set_aside: Mapping[str, str]
         state = turn.state()
         judgement = _judge(turn, state, archive, opened, reasons)
         checkpoint = None if judgement.findings else _checkpoint(turn, state, judgement)
+        if checkpoint and (lost := _lost_by(turn, checkpoint)):
+            judgement, checkpoint = _Judgement(lost), None
         kept = checkpoint.kept if checkpoint else 0
         store.ledger.append(
             Submitted(
@@ -124,6 +127,11 @@ def _checkpoint(turn: Turn, state: Try, judgement: _Judgement) -> Checkpoint:
         drops=list({drop.subject: drop for drop in (*left_out, *judgement.drops)}.values()),
         **judgement.contents,
     )
+
+
+def _lost_by(turn: Turn, checkpoint: Checkpoint) -> list[Finding]:
+    run, standing = turn.day.store.ledger.last(RunStarted), turn.day.standing(turn.batch)
+    return list(losses(standing.checkpoint, checkpoint)) if run and run.reason == RERUN and standing else []
 
 
 def _after_refusal(turn: Turn, state: Try, findings: Sequence[Finding]) -> int:

@@ -1,11 +1,14 @@
 """Where each batch stands."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from collect_all.desk.model import Batch
+from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.news import Window
+from collect_all.facts.prices import SOURCE_FAULTS
 from collect_all.store.progress import Progress, progress_of
 from collect_all.workspace.day import Day
 
@@ -23,6 +26,7 @@ class BatchStatus:
     reason: str | None  # why it failed or is pending; beside a standing checkpoint, why a rerun of it failed
     last_run_failed: bool
     awaits_close: bool = False  # it failed because a session had not ended
+    missing: Sequence[str] = ()  # what its checkpoint goes without, because a source let it down
 
 
 def statuses(day: Day) -> list[BatchStatus]:
@@ -38,9 +42,8 @@ def status_of(day: Day, batch: Batch, progress: Progress) -> BatchStatus:
     if standing := day.standing(batch):
         saved = standing.checkpoint
         drops = dict(Counter(drop.rule for drop in saved.drops).most_common())
-        return BatchStatus(
-            batch.id, saved.state, len(tries), saved.kept, len(saved.drops), drops, failure, bool(failure)
-        )
+        counts = len(tries), saved.kept, len(saved.drops), drops
+        return BatchStatus(batch.id, saved.state, *counts, failure, bool(failure), missing=_missing(saved))
     if failure:
         rules = {finding.rule for each in tries[-1].submissions[-1:] for finding in each.findings}
         return BatchStatus(batch.id, "failed", len(tries), 0, 0, {}, failure, True, "session_open" in rules)
@@ -55,6 +58,12 @@ def due_batches(day: Day, window: Window) -> list[Batch]:
         for batch in day.desk.batches
         if (standing := day.standing(batch)) is None or standing.checkpoint.window != window
     ]
+
+
+def _missing(checkpoint: Checkpoint) -> list[str]:
+    if checkpoint.prices:
+        return [drop.message for drop in checkpoint.drops if drop.rule in SOURCE_FAULTS]
+    return [f"{source} failed: {error}." for source, error in checkpoint.failed_sources.items()]
 
 
 def _why_void(day: Day, batch: Batch) -> str | None:

@@ -1,5 +1,6 @@
 """Reading a TOML file into a model, with every mistake named by its place."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,9 +10,17 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from collect_all.base.errors import UsageError, nearest
-from collect_all.base.text import decode
+from collect_all.base.secrets import hide, secrets_in
+from collect_all.base.text import decode, excerpt
 
 MAX_SETTINGS_BYTES = 1_000_000
+_TOML_SLIPS = {  # matched against the line, and then the parser's words
+    "Cannot (declare|overwrite)": "That key or table is there twice. Each batch begins with [[news]] or [[prices]].",
+    r'"[A-Za-z]:\\|Unescaped|Invalid hex': "Put a path with backslashes in single quotes.",
+    r"= *(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
+    r"(^|[{,]) *[\u4e00-\u9fff]\w* *=": "Put a Chinese key in double quotes.",
+    "[“”‘’，＝【】［］｛｝\u3000\xa0]": "Check that the quotes, commas and spaces there are half-width.",
+}
 _PLAIN_WORDS = {
     "missing": "this key is missing.",
     "too_short": "this list must not be empty.",
@@ -54,11 +63,20 @@ def read_small(path: Path) -> bytes:
 
 def parse_toml(data: bytes, file_name: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(data))
+        return tomllib.loads(text := decode(data))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{file_name} is not valid TOML: {error}.{_toml_hint(text, str(error))}") from None
     except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"{file_name} is not valid TOML: {error}. Check that the quotes, commas and spaces there are half-width."
-        ) from None
+        raise UsageError(f"{file_name} is not valid TOML: {error}.") from None
+
+
+def _toml_hint(text: str, error: str) -> str:
+    if not (place := re.search(r"at line (\d+)", error)):
+        return " Check that every quote and bracket is closed."
+    line = text.split("\n")[int(place[1]) - 1]
+    query = "?" + line.partition("?")[2]  # an address may hold a key
+    hint = next((hint for pattern, hint in _TOML_SLIPS.items() if re.search(pattern, f"{line}\n{error}")), "")
+    return f"\n  {excerpt(hide(line, secrets_in(query)), 160)}\n{hint}".rstrip()
 
 
 def validated(model: type[S], data: Mapping[str, Any], file_name: str) -> S:

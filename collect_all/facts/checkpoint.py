@@ -39,3 +39,9 @@ class Checkpoint(Record):
     @property
     def kept(self) -> int:
         return len(self.items) + sum(price.kind == "quote" for price in self.prices)
+
+    @property
+    def failed_sources(self) -> dict[str, str | None]:
+        """Those that answered no question at all, each with its error."""
+        answered = {reading.source for reading in self.readings if reading.outcome != "failed"}
+        return {reading.source: reading.error for reading in self.readings if reading.source not in answered}

@@ -62,6 +62,8 @@ class Series:
     # Where a bar does not end with the exchange's session: a zone, and the time from that day's midnight.
     day_ends: tuple[dt.tzinfo, dt.timedelta] | None = None
     shows_ex_rights: bool = True
+    typed: bool = False  # by a person, who may drop or double a digit
+    headed_unit: str = ""  # a spreadsheet's own word for it, which is not printed
     volume_unit: VolumeUnit = "shares"
     lot_size: int | None = None  # priced units in one unit of volume; None where amounts cannot test the volume
     published_until: dt.date | None = None  # where the source lists whole days, the last of them

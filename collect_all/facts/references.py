@@ -38,15 +38,15 @@ class PriceIndex:
         self._by_spelling: dict[str, Reference] = {}
         for priced in self.prices:
             for reference in _references(priced):
-                for spelling in (reference.key, f"{priced.name}.{reference.field}"):
-                    self._by_spelling.setdefault(fold(spelling), reference)
+                for name in filter(None, (priced.quote.symbol, priced.name, priced.quote.contract)):
+                    self._by_spelling.setdefault(fold(f"{name}.{reference.field}"), reference)
 
     @property
     def references(self) -> list[Reference]:
         return list({reference.key: reference for reference in self._by_spelling.values()}.values())
 
     def find(self, written: str) -> Reference | None:
-        """By symbol or by name, in any letter case."""
+        """By symbol, name or printed contract, in any letter case."""
         return self._by_spelling.get(fold(written))
 
     def nearest(self, written: str) -> list[str]:

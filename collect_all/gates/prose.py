@@ -30,11 +30,11 @@ class ProseGate:
     rules: LayoutRules
     zone: ZoneInfo
 
-    def judge(self, text: str, cited: Sequence[Item]) -> list[Sentence]:
+    def judge(self, text: str, cited: Sequence[Item], also_known: Sequence[str] = ()) -> list[Sentence]:
         """Every sentence, in order, so that joining them gives the text back."""
         blank = masked(text)
         referred = (self.index.find(written) for written in REFERENCE.findall(text))
-        source = "\n".join([*map(self._told, cited), *(each.priced.name for each in referred if each)])
+        source = "\n".join([*map(self._told, cited), *also_known, *(each.priced.name for each in referred if each)])
         misstated = check_text(blank, source, self.names)
         pieces, judged = sentences(blank), []
         for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):

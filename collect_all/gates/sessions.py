@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 from collect_all.desk.model import Instrument
 from collect_all.facts.calendar import Calendar
 from collect_all.facts.prices import Absence, Bar, Basis, Gap, Period, Price, Quote, Series, rounded
+from collect_all.gates.price_units import units_disagree
 
 HISTORY = timedelta(days=45)  # a month, and the longest holiday before it
 CLOSING_AUCTION = timedelta(minutes=10)  # Hong Kong's runs this far past the listed close
@@ -105,7 +106,11 @@ class Sessions:
     def _fault_of(self, bar: Bar) -> str | None:
         if fault := _inconsistency(bar):
             return fault
+        if units_disagree(self.series.headed_unit, self.instrument.unit or ""):
+            return f"its prices in {self.series.headed_unit}, and the desk prints {self.instrument.unit}"
         before = self._bar_before(bar.date)
+        if before and self.series.typed and 8 < max(bar.close, before.close) / min(bar.close, before.close) < 13:
+            return f"a close of {bar.close} after {before.close}, which looks like a slipped digit"
         most = _SCALE_ERROR_EX_RIGHTS if bar.ex_rights else _SCALE_ERROR
         if before and max(bar.close, before.close) > most * min(bar.close, before.close):
             return f"a close of {bar.close} after {before.close}, which looks like a change of unit"

@@ -7,6 +7,7 @@ from collect_all.collect.status import status_of
 from collect_all.desk.model import Instrument, PriceBatch
 from collect_all.facts.prices import SOURCE_FAULTS, UNREACHABLE
 from collect_all.pipeline.outcome import command
+from collect_all.sources.contract import CHECK_THE_SYMBOL
 from collect_all.store.progress import progress_of
 from collect_all.workspace.day import Day
 
@@ -30,7 +31,8 @@ def _for_failed_batches(day: Day) -> Iterator[str]:
         for finding in (finding for each in last.submissions[-1:] for finding in each.findings):
             if (instrument := _instrument(day, finding)) is None:
                 continue
-            if finding.rule in SOURCE_FAULTS and (other := _stand_in(day, instrument)):
+            is_the_sources = finding.rule in SOURCE_FAULTS and CHECK_THE_SYMBOL not in finding.message
+            if is_the_sources and (other := _stand_in(day, instrument)):
                 yield f"switch {_at_fault(instrument, finding)} --to {other}"
             else:
                 yield f"without {instrument.symbol}"
@@ -49,8 +51,10 @@ def _stand_in(day: Day, instrument: Instrument) -> str | None:
     """A built-in source that spells symbols alike. One that merely allows any word would mean something else by it."""
     own = day.sources.prices[instrument.source]
     peers = [each for batch in day.desk.prices for each in batch.instruments if each.source == own.id]
+    subjects = (each for approval in day.approvals if approval.decision == "switch" for each in approval.subjects)
+    tried = {own.id, instrument.fallback, *(each.source for each in subjects)}
     for other in day.sources.prices.values():
         alike = own.knows(other.example) and not other.knows("anything") and not own.knows("anything")
-        if other.id not in (own.id, instrument.fallback) and alike and all(other.knows(each.symbol) for each in peers):
+        if other.id not in tried and alike and all(other.knows(each.symbol) for each in peers):
             return other.id
     return None

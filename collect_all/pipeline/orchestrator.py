@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from collect_all.agents.choice import collector_for
 from collect_all.collect.collection import collecting, window_of
 from collect_all.collect.collectors import CodeCollector, Collector
+from collect_all.collect.losses import RERUN
 from collect_all.collect.status import BatchStatus, due_batches, statuses
 from collect_all.desk.model import Batch, NewsBatch
 from collect_all.facts.news import Window
@@ -73,7 +74,7 @@ class Orchestrator:
         return outcome
 
     def rerun(self, batches: Sequence[Batch], window: Window | None = None) -> Outcome:
-        failed = unfinished(self.day, self.collect_batches(batches, "rerun", window))
+        failed = unfinished(self.day, self.collect_batches(batches, "refresh" if window else RERUN, window))
         return self.publish() if failed.ok else failed
 
     def rerun_failed(self) -> Outcome:

@@ -70,6 +70,13 @@ def batch_line(status: BatchStatus) -> str:
     return line + (" (see [report] trusted_domains)" if "untrusted_domain" in status.drops else "")
 
 
+def missing_advice(day: Day, statuses: Iterable[BatchStatus]) -> list[str]:
+    """The report discloses these in its last lines, where an analyst would find them too late."""
+    short = [status for status in statuses if status.missing and not status.last_run_failed]
+    lines = list(dict.fromkeys(f"Missing: {what}" for status in short for what in status.missing))
+    return [*lines, f"To try again: {command(day, 'rerun', *(status.id for status in short))}"] if short else []
+
+
 def cutoff_advice(day: Day) -> list[str]:
     """A cut-off fixed by an early try would otherwise lose the evening's news unnoticed."""
     window = progress_of(day.store.ledger).window

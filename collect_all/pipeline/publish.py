@@ -9,6 +9,7 @@ from collect_all.facts.prose import Prose
 from collect_all.pipeline.outcome import Outcome, Say, command, unfinished
 from collect_all.pipeline.reports import (
     current_report,
+    edited_report,
     inputs_of,
     place_report,
     report_path,
@@ -108,6 +109,7 @@ class _Staged:
     def release(self) -> Outcome:
         store = self._day.store
         write_atomically(store.checkpoints / "prices.parquet", store.objects.get(self._edition.snapshot_object))
+        edited = edited_report(self._day)
         path = place_report(self._day, self._data, self._edition.revision)
         store.ledger.append(
             Published(
@@ -121,4 +123,6 @@ class _Staged:
         changes = [each.text for each in self._edition.blocks if isinstance(each, Paragraph) and each.role == "change"]
         if path != (usual := report_path(self._day)):
             changes.append(f"{usual.name} is open in another program and is out of date. Close it, and publish again.")
+        elif edited:
+            changes.append(f"{usual.name} had been edited by hand. That version is now in reports/edited/.")
         return Outcome(path, changes=changes, warnings=self._warnings)

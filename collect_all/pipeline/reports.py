@@ -39,6 +39,16 @@ def published_report(day: Day) -> Path | None:
     return path if last and path and path.is_file() and digest(path.read_bytes()) == last.report_object else None
 
 
+def edited_report(day: Day) -> Path | None:
+    """The file under the report's name, if it is none that passed lock 2."""
+    path = report_path(day)
+    return path if path.is_file() and not _passed(day, path.read_bytes()) else None
+
+
+def _passed(day: Day, data: bytes) -> bool:
+    return digest(data) in {event.report_object for event in day.store.ledger.events(Verified) if not event.findings}
+
+
 def current_report(day: Day) -> Path | None:
     """The published file, if nothing that it was made from has changed since."""
     last = day.store.ledger.last(Published)
@@ -76,10 +86,9 @@ def _replace(day: Day, path: Path, data: bytes) -> Path:
     """An earlier revision goes to reports/superseded/. Someone's edits are archived, and go to reports/edited/."""
     if path.exists() and (old := path.read_bytes()) != data:
         revisions = {event.report_object: event.revision for event in day.store.ledger.events(Published)}
-        passed = {event.report_object for event in day.store.ledger.events(Verified) if not event.findings}
         if revision := revisions.get(digest(old)):
             write_atomically(path.parent / "superseded" / f"{report_path(day).stem}-r{revision}.docx", old)
-        elif digest(old) not in passed:
+        elif not _passed(day, old):
             day.store.keep_file(path, "this report was edited after it was published")
             write_atomically(path.parent / "edited" / f"{path.stem}-{digest(old)[:8]}.docx", old)
     write_atomically(path, data)

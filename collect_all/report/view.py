@@ -7,7 +7,7 @@ from collect_all.desk.notes import Notes
 from collect_all.desk.settings import mistakes
 from collect_all.facts.edition import Paragraph
 from collect_all.facts.news import Item
-from collect_all.facts.references import PriceIndex
+from collect_all.facts.references import Priced, PriceIndex
 from collect_all.gates.prose import ProseGate
 from collect_all.report.blocks import paragraph
 from collect_all.report.prose import Typesetter
@@ -17,7 +17,8 @@ from collect_all.workspace.day import Day
 def view_warnings(notes: Notes, day: Day, index: PriceIndex, printed: Sequence[Item]) -> list[Finding]:
     """Raises UsageError for a view that cannot be printed at all."""
     gate = ProseGate(index, day.desk.company_names, day.rules.layout, day.desk.zone)
-    faults = [fault for line in notes.view_lines for each in gate.judge(line, printed) for fault in each.faults]
+    prices = [_in_words(each) for each in index.prices]  # a person may copy a figure from the table
+    faults = [fault for line in notes.view_lines for each in gate.judge(line, printed, prices) for fault in each.faults]
     problems = [f"view: {fault.message}" for fault in faults if fault.rule in ("unknown_reference", "placeholder")]
     if phrase := day.rules.layout.forbidden_phrase(notes.view):
         problems.append(f"view: “{phrase}” is listed under forbidden_words in validators/layout.toml.")
@@ -26,6 +27,15 @@ def view_warnings(notes: Notes, day: Day, index: PriceIndex, printed: Sequence[I
     if problems:
         raise mistakes(f"notes/{day.notes_file.name}", problems)
     return faults
+
+
+def _in_words(priced: Priced) -> str:
+    """For the figure check, which reads either language against the other."""
+    quote, said = priced.quote, f"{priced.name}收盘{priced.quote.close:f}{priced.unit}"
+    if not quote.change or quote.percent is None:
+        return f"{said}。"
+    verb = "上涨" if quote.change > 0 else "下跌"
+    return f"{said}，{verb}{abs(quote.change):f}{priced.unit}，{verb}{abs(quote.percent):f}%。"
 
 
 def view_section(notes: Notes, setter: Typesetter) -> Iterator[Paragraph]:

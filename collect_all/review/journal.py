@@ -9,6 +9,7 @@ from functools import cache
 from collect_all.base.errors import Finding
 from collect_all.base.resources import packaged
 from collect_all.base.text import one_line
+from collect_all.desk.model import Desk
 from collect_all.desk.wording import Wording, read_phrases
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Edition
@@ -38,9 +39,11 @@ def review_wording(language: str) -> Wording:
 def lines_of(trail: Trail, language: str = "en") -> list[Line]:
     """A gate's own message is quoted as it was recorded, in English."""
     entries, desk = trail.store.ledger.entries(), trail.day.desk
-    sources = {(batch.id, each.symbol): each.source for batch in desk.prices for each in batch.instruments}
-    lines = []
+    sources, lines = _price_sources(desk), []
     for entry in entries:
+        if isinstance(entry.parsed, events.RunStarted):  # an approval may have switched a source since the last
+            with suppress(DamagedObject):
+                sources = _price_sources(Desk.model_validate_json(trail.store.objects.get(entry.parsed.desk_object)))
         at, data = datetime.fromisoformat(entry.at).astimezone(desk.zone), entry.data
         source = data.get("source") or data.get("reading", {}).get("source")
         line = Line(trail.store.day, entry.seq, at, entry.event, data.get("batch"), source, None, None, "")
@@ -52,6 +55,10 @@ def lines_of(trail: Trail, language: str = "en") -> list[Line]:
                 replace(line, batch=batch, source=source, rule=each.rule, subject=each.subject, detail=each.message)
             )
     return lines
+
+
+def _price_sources(desk: Desk) -> dict[tuple[str, str], str]:
+    return {(batch.id, each.symbol): each.source for batch in desk.prices for each in batch.instruments}
 
 
 def _findings(trail: Trail, event: events.Event) -> Iterator[Finding]:

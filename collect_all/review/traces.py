@@ -7,7 +7,7 @@ from functools import cached_property
 from collect_all.base.text import fold
 from collect_all.facts.edition import Edition, Paragraph, Table
 from collect_all.facts.news import Item
-from collect_all.facts.prices import Quote
+from collect_all.facts.prices import Price, Quote
 from collect_all.review.evidence import Evidence, Finder
 from collect_all.review.trail import Trail
 
@@ -51,9 +51,12 @@ class Traces:
             for column, heading, cell in zip(table.columns, table.header, row.cells, strict=True)
         }
 
-    def of_cell(self, batch: str, symbol: str, column: str) -> Trace:
+    def _price(self, batch: str, symbol: str) -> Price | None:
         checkpoint = self.trail.checkpoints.get(batch)
-        price = next((each for each in checkpoint.prices if each.symbol == symbol), None) if checkpoint else None
+        return next((each for each in checkpoint.prices if each.symbol == symbol), None) if checkpoint else None
+
+    def of_cell(self, batch: str, symbol: str, column: str) -> Trace:
+        price = self._price(batch, symbol)
         about = batch, symbol, column, *self.cells[batch, symbol, column]
         if not isinstance(price, Quote):
             return Trace(*about, working=price.detail if price else "")
@@ -72,8 +75,10 @@ class Traces:
         figure, words = _bare(text), fold(text)
         for (batch, symbol, column), (label, printed) in self.cells.items():
             name = fold(label.partition(" · ")[0])
-            is_named = column == "close" and words in (name, fold(symbol))
-            if is_named or (column not in ("name", "symbol") and figure in _forms(printed)):
+            is_named = column == "close" and (words == fold(symbol) or words in name)
+            quote = self._price(batch, symbol)
+            is_base = column == "change" and isinstance(quote, Quote) and figure in _forms(f"{quote.base or ''}")
+            if is_named or is_base or (column not in ("name", "symbol") and figure in _forms(printed)):
                 yield self.of_cell(batch, symbol, column)
         paragraphs = [block for block in self.edition.blocks if isinstance(block, Paragraph)]
         for entry in self.edition.entries:

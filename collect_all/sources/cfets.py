@@ -14,7 +14,6 @@ from collect_all.sources.contract import (
     Get,
     PriceSource,
     Request,
-    SourceError,
     address,
     decimals_needed,
     expected_shape,
@@ -22,6 +21,7 @@ from collect_all.sources.contract import (
     load_json,
     number,
     require_success,
+    unknown_symbol,
 )
 
 _URL = "https://www.chinamoney.com.cn/ags/ms/cm-u-bk-ccpr/CcprHisNew"
@@ -48,7 +48,7 @@ class Cfets(PriceSource):
         for answer in map(_answer, bodies):
             pairs = listed(answer["data"].get("searchlist"))  # the values follow this list, not data.head
             if pair not in pairs:
-                raise SourceError(f"it does not know the pair {pair}")
+                raise unknown_symbol(pair)
             for record in listed(answer["records"]):
                 if (rate := record["values"][pairs.index(pair)]) not in _NO_RATE:
                     day = date.fromisoformat(record["date"])

@@ -15,8 +15,10 @@ from collect_all.base.errors import CollectAllError
 from collect_all.base.limits import PastLimit, bounded_json
 from collect_all.base.text import excerpt
 from collect_all.facts.news import Item, Window
-from collect_all.facts.prices import Bar, Basis, Series
+from collect_all.facts.prices import Bar, Basis, Series, rounded
 
+CHECK_THE_SYMBOL = "check its spelling in desk.toml"
+_MOST_QUOTED_DIGITS = 11
 _MOST_DECIMALS = 8  # what the snapshot holds
 BEIJING = ZoneInfo("Asia/Shanghai")
 
@@ -179,7 +181,14 @@ def form_request(url: str, fields: Mapping[str, object], headers: Mapping[str, s
 
 
 def decimals_needed(values: Sequence[Decimal], at_least: int) -> int:
-    return min(_MOST_DECIMALS, max([at_least, *(-int(value.normalize().as_tuple().exponent) for value in values)]))
+    return min(_MOST_DECIMALS, max([at_least, *map(_decimals_meant, values)]))
+
+
+def _decimals_meant(value: Decimal) -> int:
+    """No quotation has so many digits as a formula's result or a binary fraction."""
+    if len(value.normalize().as_tuple().digits) > _MOST_QUOTED_DIGITS:
+        value = rounded(value, max(2, 4 - value.adjusted()))
+    return -int(value.normalize().as_tuple().exponent)
 
 
 def decimals_of(bars: Iterable[Bar], at_least: int) -> int:
@@ -193,3 +202,7 @@ def stated_decimals(value: Any) -> int:
     if int(value) < 0:  # it would round a price to tens
         raise ValueError(f"{value} is not a number of decimal places")
     return min(int(value), _MOST_DECIMALS)
+
+
+def unknown_symbol(symbol: str) -> SourceError:
+    return SourceError(f"it does not know the symbol {symbol}; {CHECK_THE_SYMBOL}")

@@ -23,6 +23,7 @@ from collect_all.sources.contract import (
     load_json,
     number,
     optional_number,
+    unknown_symbol,
 )
 from collect_all.sources.mainland import SHARES_IN_A_LOT, daily_limit, is_index, usual_decimals, usual_unit
 
@@ -50,7 +51,7 @@ class Sina(PriceSource):
     def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
         symbol, rows = symbol.lower(), load_json(bodies[0])
         if rows is None:
-            raise SourceError(f"it does not know the symbol {symbol}")
+            raise unknown_symbol(symbol)
         bars = {bar.date: bar for bar in map(_bar, listed(rows))}
         decimals = usual_decimals(symbol)
         if not is_index(symbol):

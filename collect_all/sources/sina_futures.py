@@ -14,12 +14,12 @@ from collect_all.sources.contract import (
     Get,
     PriceSource,
     Request,
-    SourceError,
     expected_shape,
     listed,
     load_json,
     number,
     optional_number,
+    unknown_symbol,
 )
 from collect_all.sources.sina import REFERER
 
@@ -42,7 +42,7 @@ class SinaFutures(PriceSource):
     def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
         answers = [_bars(body) for body in bodies]
         if all(bars is None for bars in answers):
-            raise SourceError(f"it does not know the contract {symbol}")
+            raise unknown_symbol(symbol)
         if not futures.is_main(symbol):
             return futures.contract_series(answers[0] or [])
         # An answer does not name its contract. They were asked from January to December, and none outlives its month.

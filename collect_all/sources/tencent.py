@@ -21,6 +21,7 @@ from collect_all.sources.contract import (
     number,
     optional_number,
     require_success,
+    unknown_symbol,
 )
 from collect_all.sources.mainland import SHARES_IN_A_LOT, WAN, is_index, usual_decimals, usual_unit
 from collect_all.sources.moments import from_beijing_time
@@ -47,7 +48,7 @@ class Tencent(PriceSource):
         quotes = data.get("qt") or {}
         rows, quote = listed(data["day"] if "day" in data else data["qfqday"]), quotes.get(symbol)
         if not rows and not quote:
-            raise SourceError(f"it does not know the symbol {symbol}")
+            raise unknown_symbol(symbol)
         bars = {bar.date: bar for bar in (_bar(row, symbol) for row in rows)}
         if quote and not is_index(symbol) and (quoted := _quote_date(quote)) in bars:
             bars[quoted] = replace(bars[quoted], reference=number(quote[_QUOTE_PREVIOUS_CLOSE]) or None)

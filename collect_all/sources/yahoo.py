@@ -21,6 +21,7 @@ from collect_all.sources.contract import (
     number,
     optional_number,
     stated_decimals,
+    unknown_symbol,
 )
 
 _ROUND_THE_CLOCK = ("CURRENCY", "FUTURE", "CRYPTOCURRENCY")
@@ -39,7 +40,7 @@ class Yahoo(PriceSource):
             get(Request(address(url, {"interval": "1d", "period1": start, "period2": end, "events": "div"})))
         except HttpStatus as error:
             if error.status == 404:
-                raise SourceError(f"it does not know the symbol {symbol} (HTTP 404)") from None
+                raise unknown_symbol(symbol) from None
             raise
 
     def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:

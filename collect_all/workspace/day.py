@@ -9,6 +9,7 @@ from typing import Any
 
 from collect_all.base import clock
 from collect_all.base.errors import UsageError
+from collect_all.desk.fields import parse_date
 from collect_all.desk.model import Batch, Desk, NewsBatch
 from collect_all.desk.rules import Rules
 from collect_all.desk.wording import Wording
@@ -57,7 +58,12 @@ class Day:
 
     @property
     def notes_file(self) -> Path:
-        return self.workspace.root / "notes" / f"{self.date}.toml"
+        """Under any spelling of the date."""
+        usual = self.workspace.root / "notes" / f"{self.date}.toml"
+        found = [path for path in sorted(usual.parent.glob("*.[tT][oO][mM][lL]")) if _date_in(path.stem) == self.date]
+        if len(found) > 1:
+            raise UsageError(f"notes/ has two files for {self.date}: {found[0].name} and {found[1].name}. Keep one.")
+        return found[0] if found else usual
 
     @property
     def template_file(self) -> Path | None:
@@ -113,6 +119,13 @@ class Day:
 
     def archive_desk(self) -> str:
         return self.store.objects.put(json.dumps(self.public_desk(), ensure_ascii=False, indent=1).encode())
+
+
+def _date_in(name: str) -> date | None:
+    try:
+        return parse_date(name)
+    except ValueError:
+        return None
 
 
 def open_day(workspace: Workspace, day: date | None = None) -> Day:

@@ -76,11 +76,12 @@ class VouchedPrices(PriceSource):
 
     def _parse(self, symbol: str, bodies: Sequence[bytes]) -> Series:
         if (rows := _json_rows(bodies[0])) is None:
-            rows = [row for own in rows_by_symbol(bodies[0]).values() for row in own]
-        bars = bars_of([row for row in rows if _is_symbol(row.cells["symbol"], symbol)])
+            rows = [row for each in rows_by_symbol(bodies[0]).values() for row in each]
+        own = [row for row in rows if _is_symbol(row.cells["symbol"], symbol)]
+        bars, unit = bars_of(own), own[-1].unit if own else ""
         basis = "settlement" if any(bar.settlement for bar in bars.values()) else self._bases.get(symbol, "close")
         decimals = decimals_of(bars.values(), _USUAL_DECIMALS.get(basis, 2))
-        return Series(bars, decimals, basis=basis, shows_ex_rights=basis != "close")
+        return Series(bars, decimals, basis=basis, shows_ex_rights=basis != "close", headed_unit=unit)
 
 
 class VouchedNews(Wire):

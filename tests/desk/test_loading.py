@@ -170,3 +170,24 @@ def test_wording_is_overridden_phrase_by_phrase(reword):
 def test_a_mistake_in_the_wording_is_named(reword, text, named):
     message = mistake(reword, text)
     assert message.startswith("templates/wording/zh.toml: note.") and named in message
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("roundups = True", "lower case"),
+        ("[news]", "[[news]]"),
+        ('title = "再一次"', "twice"),
+        ('aliases = { 多晶硅 = ["硅料"] }', "Chinese key"),
+        ('path = "C:\\Users\\desk"', "single quotes"),
+    ],
+)
+def test_a_slip_in_toml_shows_its_line_and_its_own_hint(load, line, hint):
+    with pytest.raises(UsageError) as caught:
+        load(more=f"{line}\n")
+    assert line in str(caught.value) and hint in str(caught.value) and "half-width" not in str(caught.value)
+
+
+def test_the_line_that_is_shown_has_no_key(load):
+    with pytest.raises(UsageError, match="token=REDACTED"):
+        load(more='url = "https://feed.example/?token=abcdef123\n')

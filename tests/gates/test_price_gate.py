@@ -298,3 +298,20 @@ def test_todays_reference_or_a_second_source_does_not_vouch_for_earlier_days():
 def test_a_dividend_over_a_month_ago_is_still_in_the_charts_history():
     bars = series(bar(date(2026, 1, 20), "40"), bar(date(2026, 1, 21), "30", ex_rights=True), *USUAL.bars.values())
     assert (quote(bars).ex_rights_in_history, quote(USUAL).ex_rights_in_history) == (True, False)
+
+
+@pytest.mark.parametrize("heading", ["万元/吨", "美元/吨", "元/kg", "含税,元/公斤"])
+def test_a_heading_that_contradicts_the_desks_unit_is_refused(heading):
+    assert heading in refusal("implausible_price", series(bar(TUE, "15.2"), headed_unit=heading), unit="元/吨")
+
+
+@pytest.mark.parametrize("heading", ["", "元", "含税", "元/吨,含税", "rmb/t"])
+def test_a_heading_that_says_less_is_not(heading):
+    assert quote(series(bar(TUE, "15.2"), headed_unit=heading), unit="元/吨").close == D("15.2")
+
+
+@pytest.mark.parametrize("close", ["15200", "1520000"])
+def test_a_typed_price_with_a_slipped_digit_is_refused(close):
+    bars = bar(MON, "153000"), bar(TUE, close)
+    assert "slipped digit" in refusal("implausible_price", series(*bars, typed=True))
+    assert quote(series(*bars)).close == D(close)

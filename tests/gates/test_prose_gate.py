@@ -114,3 +114,8 @@ def test_any_braces_are_refused_or_all_resolve(pieces):
     if not faults(text):
         assert all(PriceIndex(PRICES).find(key) for key in REFERENCE.findall(text))
         assert not {*"{}｛"} & {*REFERENCE.sub("", text)}
+
+
+def test_a_main_contract_may_be_named_as_the_table_prints_it():
+    index = PriceIndex([priced("锂主力", "LX0", "990", "1000", contract="LX9912")])
+    assert index.find("lx9912.close").key == "LX0.close"

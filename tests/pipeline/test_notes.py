@@ -121,3 +121,19 @@ def test_lock_2_holds_the_report_to_the_notes_and_the_archive(desk, monkeypatch)
     assert "the analyst struck it" in messages
     assert "not as the notes file has it" in messages
     assert "is not a story of the day in the archived responses" in messages
+
+
+def test_a_view_may_copy_the_table_and_a_reviewer_sees_what_it_could_not(desk):
+    desk.world.edit_bar("sz309901", desk.date.replace(day=18), close="200.00")
+    desk.world.edit_bar("sz309901", close="195.00")
+    (desk.root / "notes").mkdir(exist_ok=True)
+    view = "澄岳电池收盘195.00元，跌2.5%。行业利润增长150.66%。"
+    (desk.root / "notes/2026-8-19.toml").write_text(f'view = "{view}"', encoding="utf-8")
+    [warning] = desk.cli("rerun", "--all", "--json").json["warnings"]
+    assert "150.66%" in warning["message"]
+    assert desk.cli("audit", "trace", "150.66%").stdout.startswith("In the analyst's view despite a warning")
+    assert "195.00 − 200.00" in desk.cli("audit", "trace", "200").stdout
+    assert "澄岳电池 · 收盘: 195.00" in desk.cli("audit", "trace", "澄岳").stdout
+
+    (desk.root / "notes/20260819.toml").write_text("", encoding="utf-8")
+    assert "two files" in desk.cli("publish").stderr

@@ -70,3 +70,11 @@ def test_since_last_report_covers_the_evening_between_two_reports(tmp_path, monk
     assert "资讯时段 08-18 18:00 至 08-19 23:59" in text
     assert all(words in text for words in ("雾屿矿业", "财联社  08-18 21:30", "08-19 09:1"))
     assert "霜桥化工" not in text
+
+
+def test_a_report_edited_in_place_is_called_so_and_its_new_place_is_named(desk):
+    report = desk.report_after("rerun", "--all")
+    report.write_bytes(report.read_bytes() + b" ")
+    assert "was edited after it was verified" in desk.cli("status").stdout
+    assert "now in reports/edited/" in desk.cli("publish").stdout
+    assert "edited" not in desk.cli("status").stdout.replace(str(report), "")

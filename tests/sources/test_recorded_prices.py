@@ -23,10 +23,10 @@ def parse(source, symbol, *names):
     [
         ("tencent", "hk00700", "tencent_kline/param_error.json", "param error"),
         ("tencent", "sh999999", "tencent_kline/sh999999_unknown_20261027.json", "not know the symbol sh999999"),
-        ("sina-futures", "XX9999", "sina_futures_daily/unknown_symbol.jsonp", "not know the contract XX9999"),
+        ("sina-futures", "XX9999", "sina_futures_daily/unknown_symbol.jsonp", "not know the symbol XX9999"),
         ("yahoo", "NOSUCH", "yahoo_chart/unknown_symbol_404.json", "Not Found"),
         ("yahoo", "TSLA", "yahoo_chart/BABA_2020.json", "about BABA, not TSLA"),
-        ("cfets", "EUR/CNY", "cfets/history_usdcny_2006.json", "not know the pair EUR/CNY"),
+        ("cfets", "EUR/CNY", "cfets/history_usdcny_2006.json", "not know the symbol EUR/CNY"),
         ("cfets", "USD/CNY", "cfets/ccpr_20260918.json", "no list"),  # the latest rates are not a history
     ],
 )

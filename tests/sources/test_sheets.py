@@ -11,6 +11,7 @@ from support.documents import rows_of
 from collect_all.sources.contract import SourceError
 from collect_all.sources.sheets.prices import Spreadsheet
 from collect_all.sources.sheets.table import MAX_ROWS
+from sources.helpers import price
 
 RIGHT = {date(2026, 8, 18): Decimal(92000), date(2026, 8, 19): Decimal(92950)}
 CLEAN = "date,symbol,close\n2026-08-18,电碳,92000\n2026-08-19,电碳,92950\n"
@@ -109,3 +110,12 @@ def test_a_spot_price_is_archived_date_checked_and_read_again_by_lock_2(desk):
     assert desk.cli("collect").code == 0
     path.write_text(CLEAN, "gbk")
     assert rows_of(desk.report_after("publish"))["电碳"][2:6] == ["92950", "元/吨", "+950", "+1.03%"]
+
+
+@pytest.mark.parametrize(
+    ("value", "printed"), [(152000 / 1.13, "134513.27"), (3.338 / 3, "1.1127"), (12.340000152587891, "12.34")]
+)
+def test_a_formulas_result_is_printed_as_a_price(value, printed):
+    data = workbook(spot=[["日期", "品名", "均价（万元/吨）"], ["2026-08-19", "电碳", value]])
+    series = Spreadsheet("spot", Path(), "spot.xlsx", None).parse("电碳", [data])
+    assert (str(price(series, "2026-08-19").close), series.headed_unit, series.typed) == (printed, "万元/吨", True)

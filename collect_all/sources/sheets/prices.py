@@ -63,7 +63,7 @@ class Spreadsheet(PriceSource):
             bars = bars_of(rows[fold(symbol)])
         except SourceError as error:
             raise SourceError(f"{self._path}, {error}") from None
-        return Series(bars, decimals_of(bars.values(), 0))
+        return Series(bars, decimals_of(bars.values(), 0), typed=True, headed_unit=rows[fold(symbol)][-1].unit)
 
 
 @lru_cache(maxsize=4)  # each instrument's question is answered by the same file

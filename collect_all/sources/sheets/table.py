@@ -29,6 +29,7 @@ class Row:
     place: str
     cells: dict[str, str]  # by our names for the columns
     split: bool = False  # a comma may have cut one of its values in two
+    unit: str = ""  # of the price, as its heading gives it in brackets
 
     def fault(self, cause: str) -> SourceError:
         return SourceError(f"{self.place}: {cause}")
@@ -102,11 +103,12 @@ def _rows(lines: Iterable[list[str]], columns: Columns, place: str, *, commas: b
     else:
         return None
     width, rows = max(index for index, heading in enumerate(header) if heading) + 1, []
+    unit = re.sub(r"^[^(\[]*[(\[]?|[)\]]$", "", fold(header[positions["close"]])) if "close" in positions else ""
     for number, line in numbered:
         cells = {name: line[index] if index < len(line) else "" for name, index in positions.items()}
         if any(cells.values()):
             split = commas and (any(line[width:]) or _has_bare_thousands(line, len(header), positions))
-            rows.append(Row(f"{place} {number}", cells, split))
+            rows.append(Row(f"{place} {number}", cells, split, unit))
     return rows
 
 
