@@ -38,7 +38,12 @@ def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="also run the tests that take many minutes")
 
 
+def pytest_xdist_auto_num_workers():
+    return min(os.cpu_count() or 1, 6) + 1  # one more, since some tests wait for a schedule or a time limit
+
+
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: item.path.name != "test_real_server.py")  # the others run while it waits for its slot
     if not config.getoption("--thorough"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
         items[:] = [item for item in items if not item.get_closest_marker("thorough")]

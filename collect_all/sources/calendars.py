@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, timedelta
+from functools import lru_cache
 
 from collect_all.facts.calendar import Calendar
 
@@ -25,6 +26,11 @@ def closed_days_of(market: str, closed_days: Mapping[str, list[date]]) -> list[d
 
 
 def calendar_around(market: str, day: date, closed_days: Mapping[str, list[date]]) -> Calendar:
+    return _packaged(market, day).model_copy(update={"closed_days": closed_days_of(market, closed_days)})
+
+
+@lru_cache(maxsize=128)  # building one takes a fifth of a second
+def _packaged(market: str, day: date) -> Calendar:
     import exchange_calendars
 
     start, end = day - timedelta(days=_DAYS_BACK), day + timedelta(days=1)
@@ -42,5 +48,4 @@ def calendar_around(market: str, day: date, closed_days: Mapping[str, list[date]
         known_from=max(start, known_from),
         known_until=min(end, known_until),
         closes={session.date(): close.to_pydatetime() for session, close in closes.items()},
-        closed_days=closed_days_of(market, closed_days),
     )

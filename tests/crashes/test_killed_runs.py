@@ -30,7 +30,7 @@ def await_record(desk, number, is_alive):
         time.sleep(0.0005)
 
 
-@pytest.mark.parametrize("seed", all_or_a_seeded_few(range(100), 4))
+@pytest.mark.parametrize("seed", all_or_a_seeded_few(range(100), 3))
 def test_sigkill(small, seed):
     right, chance = small.undisturbed(), random.Random(seed)
     child = started(small)

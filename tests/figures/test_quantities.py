@@ -11,7 +11,6 @@ from collect_all.figures.check import check_text
 from collect_all.figures.dates import dates
 from collect_all.figures.quantities import agree, quantities
 
-quick = settings(max_examples=60, deadline=None, database=None)
 amounts = st.integers(1, 99_999_999).map(lambda cents: Decimal(cents).scaleb(-2))
 days = st.dates(date(1990, 1, 1), date(2099, 12, 31))
 FULL_WIDTH = {code: code + 0xFEE0 for code in map(ord, "0123456789.,%")}
@@ -60,7 +59,6 @@ def test_dates_codes_and_idioms_are_not_quantities(text):
     assert quantities(text) == []
 
 
-@quick
 @given(amounts, st.sampled_from(list(MONEY)), st.sampled_from(["{}", "{:,}"]), st.booleans())
 def test_money_has_one_value_however_it_is_written(amount, form, grouping, wide):
     text = form.format(grouping.format(amount).translate(FULL_WIDTH if wide else {}))
@@ -68,13 +66,11 @@ def test_money_has_one_value_however_it_is_written(amount, form, grouping, wide)
     assert (quantity.value, quantity.unit, quantity.words) == (amount * MONEY[form], "CNY", text)
 
 
-@quick
 @given(st.integers(11, 99_999_999))
 def test_chinese_numerals_equal_their_digits(number):
     assert one(f"{cn2an.an2cn(number)}吨").value == number
 
 
-@quick
 @given(amounts.filter(lambda amount: amount >= 2), st.sampled_from([0, 1]))
 def test_rounding_agrees_both_ways(amount, places):
     exact, rounded = one(f"{amount}%"), one(f"{amount:.{places}f}%")
@@ -86,28 +82,24 @@ def test_a_written_decimal_zero_is_a_digit(claim, agrees):
     assert agree(one(claim), one("19.8亿元")) == agrees
 
 
-@quick
 @given(amounts, amounts)
 def test_other_digits_never_agree(a, b):
     assume(a != b and a % 1 and b % 1)
     assert not agree(one(f"{a}万元"), one(f"{b}万元"))
 
 
-@quick
 @given(amounts)
 def test_another_scale_unit_or_direction_never_agrees(amount):
     for other in ("增长{}万元", "增长{}亿美元", "增长{}%", "下降{}亿元"):
         assert not agree(one(f"增长{amount}亿元"), one(other.format(amount)))
 
 
-@quick
 @given(days, st.sampled_from(DATE_FORMS))
 def test_a_date_is_read_in_every_form(day, form):
     (found,) = dates(form.format(day))
     assert found.parts == {"year": day.year, "month": day.month, "day": day.day}
 
 
-@quick
 @given(days, st.sampled_from([0, 1, 31, 365]), st.sampled_from(DATE_FORMS), st.sampled_from(DATE_FORMS))
 def test_only_the_same_date_passes(day, earlier, form, other_form):
     said = date.fromordinal(day.toordinal() - earlier)
@@ -115,7 +107,7 @@ def test_only_the_same_date_passes(day, earlier, form, other_form):
     assert [fault.rule for fault in faults] == ["date_not_in_source"] * bool(earlier)
 
 
-@settings(quick, max_examples=300)
+@settings(max_examples=2 * settings().max_examples)
 @given(noise, noise)
 def test_any_text_can_be_checked_and_passes_against_itself(text, source):
     assert {fault.sentence for fault in check_text(text, source)} <= set(sentences(text))

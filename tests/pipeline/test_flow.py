@@ -3,10 +3,13 @@ import subprocess
 import sys
 from urllib.request import getproxies_environment
 
+import pytest
+
 from collect_all.pipeline import prefect_setup
 from collect_all.store.events import Checkpointed, Published
 
 
+@pytest.mark.thorough
 def test_two_runs_at_once_in_a_foreign_locale_make_one_report_without_noise(desk):
     command = [sys.executable, "-m", "collect_all", "run", "--date", "2026-08-19"]
     foreign = os.environ | {"TZ": "America/Los_Angeles", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -1,10 +1,13 @@
 """A scripted model behind a real HTTP endpoint, in OpenAI's and Anthropic's wire formats."""
 
 import json
+import os
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 KEY = "sk-scripted-0123456789"
 
@@ -81,7 +84,10 @@ def scripted_model():
     server.script, server.asked, server.url = honest, [], f"http://127.0.0.1:{server.server_port}/v1"
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
     try:
-        yield server
+        with pytest.MonkeyPatch.context() as patch:  # spares each client the reading of every root certificate
+            patch.delenv("SSL_CERT_FILE", raising=False)
+            patch.setenv("SSL_CERT_DIR", os.devnull)
+            yield server
     finally:
         server.shutdown()
         server.server_close()
