@@ -39,6 +39,7 @@ class StoryRules(Settings):
     roundup_titles: Patterns
     promotion_titles: Patterns
     results_titles: Patterns
+    routine_titles: Patterns = []
     intraday_titles: Patterns
     intraday_max_characters: int = Field(ge=1)
     lead_characters: int = Field(ge=20)

@@ -20,3 +20,7 @@ def kind_of(item: Item, rules: StoryRules) -> Kind:
 
 def tells_results(item: Item, rules: StoryRules) -> bool:
     return first_match(rules.results_titles, item.folded_title) is not None
+
+
+def is_routine(item: Item, rules: StoryRules) -> bool:
+    return first_match(rules.routine_titles, item.folded_title) is not None

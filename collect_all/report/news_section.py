@@ -51,9 +51,8 @@ def news_section(
 
 
 def story_key_points(selection: Selection, day: Day) -> Iterator[Paragraph]:
-    lead = day.rules.stories.lead_characters
     for story in (section[0] for section in selection.sections.values() if section):
-        if story.is_pinned or (story.kind == "story" and not story.nearest and not story.mentions_in_passing(lead)):
+        if story.is_pinned or (story.kind == "story" and not story.nearest and story.can_lead(day.rules.stories)):
             label = strong(day.wording("key_point.label", name=story.batch.title))
             yield paragraph("key_point", label, story.item.title, batch=story.batch.id, item=story.item.id)
 

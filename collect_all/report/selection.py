@@ -9,12 +9,12 @@ from functools import partial
 
 from collect_all.base.text import fold
 from collect_all.desk.model import NewsBatch
-from collect_all.desk.rules import Rules
+from collect_all.desk.rules import Rules, StoryRules
 from collect_all.facts.checkpoint import Checkpoint
 from collect_all.facts.edition import Entry, LeftOut, Nearest
 from collect_all.facts.news import Item
 from collect_all.report.history import History, read_history
-from collect_all.report.kinds import Kind, kind_of, tells_results
+from collect_all.report.kinds import Kind, is_routine, kind_of, tells_results
 from collect_all.report.lead import lead_of
 from collect_all.report.wishes import Wishes
 from collect_all.similarity.folding import fold_versions
@@ -65,6 +65,10 @@ class Story:
     def keywords(self) -> list[str]:
         """The keyword behind each mention in the printed version."""
         return self.batch.topic.hits(self.item.folded_text)
+
+    def can_lead(self, rules: StoryRules) -> bool:
+        """Its title alone tells the reader that it is news of this section."""
+        return self.title_hit and not is_routine(self.item, rules)
 
     def mentions_in_passing(self, lead_characters: int) -> bool:
         """The reader would see no keyword: none is in the title, and none in the opening."""
@@ -217,7 +221,7 @@ def _rank(story: Story, rules: Rules) -> tuple[float, bool, int, bool, bool, int
         story.pin,
         story.nearest is not None,
         _PLACE[story.kind],
-        not story.title_hit,
+        not story.can_lead(rules.stories),
         story.mentions_in_passing(rules.stories.lead_characters),
         -len(story.wires),
         not flagged,

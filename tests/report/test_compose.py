@@ -166,3 +166,17 @@ def test_both_languages_have_every_phrase_and_none_trips_lock_2(tmp_path, rules)
         assert set(names) == set(Template(zh[key]).get_identifiers()), key
         for text in (Template(each).substitute(dict.fromkeys(names, "1")) for each in (phrase, zh[key])):
             assert not first_match(rules.layout.placeholders, text) and not rules.layout.forbidden_phrase(text), key
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        ("某银行在青岚储能H股的持股比例于8月18日从6.1%降至4.2%",),
+        ("青岚储能今日大宗交易平价成交20万股",),
+        ("某家居企业完成融资", "某家居企业完成融资，其创始人曾在一家储能公司任职多年。"),
+    ],
+)
+def test_neither_a_routine_filing_nor_a_title_without_a_keyword_leads(press, item, story):
+    weak = item(*story, important=True)
+    assert not any(text.startswith("电池：") for text in texts(press.compose(battery={"items": [weak]}), "key_point"))
+    assert "电池：储能招标放量" in texts(press.compose(battery={"items": [weak, item("储能招标放量")]}), "key_point")
