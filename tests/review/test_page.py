@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 from support.documents import rows_of
+from support.model import scripted_model
+from support.writer import draft, use_writer
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
@@ -68,3 +70,14 @@ def test_a_damaged_archive_is_said_at_the_top(trail, opened):
     store = trail.day().store
     store.objects.path(store.checkpoint("stocks")[1].readings[0].body_objects[0]).unlink()
     assert "object_damaged" in opened(trail).inner_text(".status")
+
+
+def test_a_models_transcript_is_shown_as_text(desk, opened):
+    with scripted_model() as model:
+        model.script = lambda asked: draft(asked, "<b id=bold>消息面平静</b>。")
+        use_writer(desk.without_charts(), model, "max_tries = 1")
+        desk.report_after("rerun", "--all")
+    page = opened(desk)
+    page.locator("#transcripts summary").first.click()
+    assert "<b id=bold>消息面平静</b>" in page.locator("#transcripts pre").first.inner_text()
+    assert page.locator("#bold").count() == 0

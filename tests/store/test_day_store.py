@@ -16,7 +16,7 @@ from collect_all.facts.news import Item, Window
 from collect_all.facts.prices import Gap, Quote
 from collect_all.store.day import DayBusy, DayStore
 from collect_all.store.events import EVENT_TYPES, Fetched, FileKept, RunStarted, TryEnded, TryOpened
-from collect_all.store.files import write_atomically
+from collect_all.store.files import make_folder, write_atomically
 from collect_all.store.objects import DamagedObject
 from collect_all.store.progress import progress_of
 
@@ -177,3 +177,9 @@ def test_the_specification_names_every_event_and_field():
     page = (REPOSITORY / "checkpoints/README.md").read_text("utf-8")
     keys = [key for model in (Checkpoint, Reading, Quote, Gap) for key in model.model_fields]
     assert [key for key in keys if f"`{key}`" not in page] == []
+
+
+def test_a_missing_drive_is_an_error_of_the_system(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "is_dir", lambda path: False)
+    with pytest.raises(OSError, match="exists"):
+        make_folder(tmp_path / "desk")
