@@ -72,12 +72,18 @@ def test_a_damaged_archive_is_said_at_the_top(trail, opened):
     assert "object_damaged" in opened(trail).inner_text(".status")
 
 
-def test_a_models_transcript_is_shown_as_text(desk, opened):
+@pytest.fixture
+def written(desk):
+    """Before the browser starts, whose event loop would be in the writer's way."""
     with scripted_model() as model:
         model.script = lambda asked: draft(asked, "<b id=bold>消息面平静</b>。")
         use_writer(desk.without_charts(), model, "max_tries = 1")
         desk.report_after("rerun", "--all")
-    page = opened(desk)
+    return desk
+
+
+def test_a_models_transcript_is_shown_as_text(written, opened):
+    page = opened(written)
     page.locator("#transcripts summary").first.click()
     assert "<b id=bold>消息面平静</b>" in page.locator("#transcripts pre").first.inner_text()
     assert page.locator("#bold").count() == 0
