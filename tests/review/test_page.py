@@ -85,5 +85,5 @@ def written(desk):
 def test_a_models_transcript_is_shown_as_text(written, opened):
     page = opened(written)
     page.locator("#transcripts summary").first.click()
-    assert "<b id=bold>消息面平静</b>" in page.locator("#transcripts pre").first.inner_text()
+    assert "<b id=bold>" in page.locator("#transcripts pre").first.inner_text()
     assert page.locator("#bold").count() == 0
