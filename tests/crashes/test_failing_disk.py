@@ -55,7 +55,7 @@ def test_the_cases_reach_the_last_call_of_a_run(small, operation):
 CASES = [f"{operation} {number}" for operation, most in MOST_CALLS.items() for number in range(1, most + 1)]
 
 
-@pytest.mark.parametrize("case", all_or_a_seeded_few(CASES, 8))
+@pytest.mark.parametrize("case", all_or_a_seeded_few(CASES, 6))
 def test_one_call_fails(small, case):
     right, (operation, nth) = small.undisturbed(), case.split()
     with failing(operation, lambda number: number == int(nth)) as calls:

@@ -14,7 +14,10 @@ RIGHT_ON_08_19 = {
 }
 
 
-@pytest.mark.parametrize("day", ["2026-08-18", "2026-08-19", "2026-08-20", "2026-08-21"])
+@pytest.mark.parametrize(
+    "day",
+    ["2026-08-19", "2026-08-21", *(pytest.param(f"2026-08-{day}", marks=pytest.mark.thorough) for day in (18, 20))],
+)
 def test_each_recorded_day_gives_a_verified_report(tmp_path, day):
     with replay_module().Replay() as replay:
         (tmp_path / "desk.toml").write_text(replay_desk(replay.url), encoding="utf-8")
