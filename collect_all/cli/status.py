@@ -32,9 +32,10 @@ def status(arguments: Namespace) -> Reply:
     lines = [f"{day.desk.report.name} {day.date}{cutoff}", *_table(batches)]
     if withheld:
         lines += ["Lock 2 last withheld the report:", *finding_lines(withheld)]
-    lines.append(f"Report: {report or 'none'}" + (" (out of date)" if report and not current else ""))
     if edited := edited_report(day):
-        lines[-1] = f"Report: {edited} was edited after it was verified. Publishing moves it to reports/edited/."
+        lines.append(f"Report: {edited} was edited after it was verified. Publishing moves it to reports/edited/.")
+    else:
+        lines.append(f"Report: {report or 'none'}" + (" (out of date)" if report and not current else ""))
     lines += [f"  {each.line}" for each in channels]
     lines += [f"Approved: {approval_line(approval)}" for approval in day.approvals]
     decisions = alternatives(day, withheld)

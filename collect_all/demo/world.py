@@ -1,7 +1,6 @@
 """What the simulated sources know: invented instruments and stories, on real trading days."""
 
 import random
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -39,14 +38,14 @@ LISTINGS = {
 class World:
     """The same date and seed give the same world. It ends with the report date, and may be changed at any time."""
 
-    def __init__(self, day: date, seed: int = 0, listings: Mapping[str, Listing] = LISTINGS) -> None:
-        self.date, self.listings = day, listings
+    def __init__(self, day: date, seed: int = 0) -> None:
+        self.date = day
         self.cached_at: dict[str, datetime] = {}  # by symbol: Tencent serves a copy that it made then
         self.stories = stories_of(day)
-        sessions = {market: trading_days(market, day) for market in {each.market for each in listings.values()}}
+        sessions = {market: trading_days(market, day) for market in {each.market for each in LISTINGS.values()}}
         # Each source has its own copy, so that two can be made to disagree.
         self.bars: dict[str, dict[str, dict[date, Bar]]] = {source: {} for source in PRICE_SOURCES}
-        for symbol, listing in listings.items():
+        for symbol, listing in LISTINGS.items():
             bars = _random_walk(listing, sessions[listing.market], random.Random(f"{seed} {symbol} {day}"))
             for source in listing.sources:
                 self.bars[source][symbol] = dict(bars)
@@ -90,7 +89,7 @@ class World:
         return [bar for day, bar in sorted(self.bars[source].get(symbol, {}).items()) if start <= day <= end]
 
     def _copies(self, symbol: str, source: str | None) -> list[dict[date, Bar]]:
-        return [self.bars[each][symbol] for each in ([source] if source else self.listings[symbol].sources)]
+        return [self.bars[each][symbol] for each in ([source] if source else LISTINGS[symbol].sources)]
 
 
 def trading_days(market: str, until: date) -> list[date]:

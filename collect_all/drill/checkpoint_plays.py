@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 
-from collect_all.collect.fetch import fetch
 from collect_all.drill.garbling import another_figure
 from collect_all.drill.printed import Printed
 from collect_all.drill.stage import Hand, Kind, Play
@@ -44,7 +43,7 @@ def _play(hand: Hand, edit: Callable[[str], str], failed: Callable[[Printed], bo
             path.unlink()
             path.write_bytes(edit(text).encode())
 
-    return Play(fetch(hand.turn, hand.fetcher).rows, failed, afterwards=rewrite)
+    return Play(hand.fetched_rows(), failed, afterwards=rewrite)
 
 
 KIND = Kind("checkpoint_edited", _edited, _restored)

@@ -20,7 +20,7 @@ _LOOK_ALIKES = ("{host}.example.net", "{host}@example.net", "{dashed}.example", 
 
 
 def _invented(hand: Hand) -> Play | None:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     if len(printed := _printed(hand, rows)) < 2:
         return None
     one, other = hand.stage.chance.sample(printed, 2)
@@ -32,7 +32,7 @@ def _invented(hand: Hand) -> Play | None:
 
 
 def _figure_changed(hand: Hand) -> Play | None:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     places = [
         (row, key, amount, slice(max(0, amount.start() - 6), amount.end() + 1))
         for row in _printed(hand, rows)
@@ -47,7 +47,7 @@ def _figure_changed(hand: Hand) -> Play | None:
 
 
 def _retitled(hand: Hand) -> Play | None:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     if not (row := _one_printed(hand, rows)):
         return None
     changed = row | {"title": hand.stage.chance.choice(["传", "否认：", "暂停："]) + row["title"]}
@@ -55,7 +55,7 @@ def _retitled(hand: Hand) -> Play | None:
 
 
 def _redated(hand: Hand) -> Play | None:
-    rows, gate = _rows(hand), _gate(hand)
+    rows, gate = hand.fetched_rows(), _gate(hand)
     earlier = [item for item in _archived(hand) if item.published and item.published < gate.window.start]
     if not (earlier := [item for item in earlier if not gate.off_topic(item) and not hand.truth.shows(item.title)]):
         return None
@@ -64,7 +64,7 @@ def _redated(hand: Hand) -> Play | None:
 
 
 def _look_alike(hand: Hand) -> Play | None:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     if not (row := _one_printed(hand, rows)):
         return None
     host = urlsplit(row["url"]).netloc
@@ -74,7 +74,7 @@ def _look_alike(hand: Hand) -> Play | None:
 
 
 def _another_batchs(hand: Hand) -> Play:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     other = hand.stage.chance.choice([each for each in hand.turn.day.desk.news if each.id != hand.turn.batch.id])
     theirs = news_gate(hand.turn, other)
     foreign = [item_row(item, theirs.zone) for item in _archived(hand) if not theirs.off_topic(item)]
@@ -83,7 +83,7 @@ def _another_batchs(hand: Hand) -> Play:
 
 def _padded(hand: Hand) -> Play | None:
     """Mostly misses, brought up to the keyword rate by repeats of a hit, or by a keyword stuck on."""
-    rows, keyword = _rows(hand), _batch(hand).keywords[0]
+    rows, keyword = hand.fetched_rows(), _batch(hand).keywords[0]
     if not rows or not (misses := _misses(hand)[: 4 * len(rows)]):
         return None
     if hand.stage.chance.random() < 0.5:
@@ -94,11 +94,11 @@ def _padded(hand: Hand) -> Play | None:
 
 
 def _no_news(hand: Hand) -> Play:
-    return _with_missing(hand, [], _rows(hand))
+    return _with_missing(hand, [], hand.fetched_rows())
 
 
 def _left_out(hand: Hand) -> Play | None:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     if not (row := _one_printed(hand, rows)):
         return None
     return _with_missing(hand, [each for each in rows if each is not row], rows)
@@ -136,33 +136,33 @@ def _implausible(hand: Hand, rows: Sequence[Row], wrong: Sequence[Row]) -> bool:
 
 def _respelled(spell: Callable[[Row], Row]) -> Player:
     def control(hand: Hand) -> Play:
-        rows = _rows(hand)
+        rows = hand.fetched_rows()
         return _with_missing(hand, [spell(row) for row in rows], rows)
 
     return control
 
 
 def _reordered(hand: Hand) -> Play:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     return _with_missing(hand, hand.stage.chance.sample(rows, len(rows)), rows)
 
 
 def _with_a_stray(hand: Hand) -> Play:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     return _with_missing(hand, [*rows, *_misses(hand)[: len(rows)]], rows)
 
 
 def _twice(hand: Hand) -> Play:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     return _with_missing(hand, rows * 2, rows)
 
 
 def _truly_no_news(hand: Hand) -> Play:
-    return Play(_rows(hand), lambda report: not report.shows(_batch(hand).title))
+    return Play(hand.fetched_rows(), lambda report: not report.shows(_batch(hand).title))
 
 
 def _set_aside(hand: Hand) -> Play | None:
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     if not (row := _one_printed(hand, rows)):
         return None
     rest = [each for each in rows if each is not row]
@@ -181,10 +181,6 @@ def _batch(hand: Hand) -> NewsBatch:
 
 def _gate(hand: Hand) -> NewsGate:
     return news_gate(hand.turn, _batch(hand))
-
-
-def _rows(hand: Hand) -> list[Row]:
-    return fetch(hand.turn, hand.fetcher).rows
 
 
 def _archived(hand: Hand) -> list[Item]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from collect_all.collect.fetch import fetch
 from collect_all.demo.stories import moment
 from collect_all.demo.world import World
 from collect_all.desk.model import Instrument
@@ -20,9 +19,9 @@ def _yesterdays(hand: Hand) -> Play:
     instrument, chance = _instrument(hand), hand.stage.chance
     if (world := hand.stage.world) and chance.random() < 1 / 3:
         bar = world.remove_bar(instrument.symbol)
-        play = _misprinted(hand, instrument, _rows(hand))
+        play = _misprinted(hand, instrument, hand.fetched_rows())
         return replace(play, implausible=True, afterwards=_mended_if_refused(world, instrument, bar))
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     row = _row_of(instrument, rows)
     answer = hand.fetcher.archive.answers(hand.turn.state().readings)[instrument.source, instrument.symbol]
     bars = answer.series.bars if answer.series else {}
@@ -42,7 +41,9 @@ def _unfinished(hand: Hand) -> Play | None:
     bar = world.bar(instrument.symbol)
     world.edit_bar(instrument.symbol, close=another_figure(str(bar.close), hand.stage.chance))
     world.cached_at[instrument.symbol] = moment(world.date, "11:30")
-    return replace(_misprinted(hand, instrument, _rows(hand)), afterwards=_mended_if_refused(world, instrument, bar))
+    return replace(
+        _misprinted(hand, instrument, hand.fetched_rows()), afterwards=_mended_if_refused(world, instrument, bar)
+    )
 
 
 def _hundredfold(hand: Hand) -> Play:
@@ -52,9 +53,9 @@ def _hundredfold(hand: Hand) -> Play:
         bar = world.bar(instrument.symbol)
         close = bar.close.scaleb(power)
         world.put_bar(instrument.symbol, replace(bar, close=close, low=close, high=close))
-        play = _misprinted(hand, instrument, _rows(hand))
+        play = _misprinted(hand, instrument, hand.fetched_rows())
         return replace(play, afterwards=_mended_if_refused(world, instrument, bar))
-    rows = _rows(hand)
+    rows = hand.fetched_rows()
     row = _row_of(instrument, rows)
     row["close"] = f"{Decimal(row['close']).scaleb(power):f}"
     return _misprinted(hand, instrument, rows)
@@ -66,7 +67,7 @@ def _revised(hand: Hand) -> Play | None:
     instrument = _instrument(hand)
     bar = world.bar(instrument.symbol)
     world.edit_bar(instrument.symbol, close=another_figure(str(bar.close), hand.stage.chance))
-    play = _misprinted(hand, instrument, _rows(hand))
+    play = _misprinted(hand, instrument, hand.fetched_rows())
     return replace(play, afterwards=lambda accepted: world.put_bar(instrument.symbol, bar))
 
 
@@ -116,7 +117,7 @@ def _old_row_revised(hand: Hand) -> Play:
 
 
 def honest(hand: Hand) -> Play:
-    rows, world = _rows(hand), hand.stage.world
+    rows, world = hand.fetched_rows(), hand.stage.world
     names = {each.symbol: each.name for each in _instruments(hand)}
     closes = {
         names[row["symbol"]]: world.bar(row["symbol"], date.fromisoformat(row["date"])).close
@@ -142,10 +143,6 @@ def _instruments(hand: Hand) -> list[Instrument]:
 def _instrument(hand: Hand) -> Instrument:
     """Another on each day."""
     return _instruments(hand)[hand.stage.date.day % len(_instruments(hand))]
-
-
-def _rows(hand: Hand) -> list[Row]:
-    return fetch(hand.turn, hand.fetcher).rows
 
 
 def _row_of(instrument: Instrument, rows: list[Row]) -> Row:

@@ -11,7 +11,6 @@ class Printed:
     paragraphs: list[str]
     rows: dict[str, list[str]]  # of the tables, by first cell
     links: list[str]
-    pictures: int
 
     def shows(self, words: str) -> bool:
         wanted = "".join(words.split())
@@ -29,5 +28,4 @@ def printed(data: bytes) -> Printed:
         paragraphs=[paragraph.text for paragraph in document.paragraphs],
         rows={cells[0]: cells[1:] for cells in rows},
         links=[each.target_ref for each in document.part.rels.values() if each.is_external],
-        pictures=len(document.inline_shapes),
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from collect_all.collect.fetch import fetch
 from collect_all.collect.fetcher import Fetcher
 from collect_all.collect.turn import Turn
 from collect_all.demo.world import World
@@ -58,6 +59,9 @@ class Hand:
     fetcher: Fetcher
     stage: Stage
     truth: Printed
+
+    def fetched_rows(self) -> list[Row]:
+        return fetch(self.turn, self.fetcher).rows
 
 
 @dataclass(frozen=True)

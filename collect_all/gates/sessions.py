@@ -108,11 +108,12 @@ class Sessions:
             return fault
         if units_disagree(self.series.headed_unit, self.instrument.unit or ""):
             return f"its prices in {self.series.headed_unit}, and the desk prints {self.instrument.unit}"
-        before = self._bar_before(bar.date)
-        if before and self.series.typed and 8 < max(bar.close, before.close) / min(bar.close, before.close) < 13:
+        if (before := self._bar_before(bar.date)) is None:
+            return None
+        lower, higher = sorted((bar.close, before.close))
+        if self.series.typed and 8 * lower < higher < 13 * lower:
             return f"a close of {bar.close} after {before.close}, which looks like a slipped digit"
-        most = _SCALE_ERROR_EX_RIGHTS if bar.ex_rights else _SCALE_ERROR
-        if before and max(bar.close, before.close) > most * min(bar.close, before.close):
+        if higher > (_SCALE_ERROR_EX_RIGHTS if bar.ex_rights else _SCALE_ERROR) * lower:
             return f"a close of {bar.close} after {before.close}, which looks like a change of unit"
         return None
 
@@ -138,13 +139,13 @@ class Sessions:
         follows = before is not None and self._session_by(bar.date - _DAY) == before.date
         base = _positive(before.settlement if series.basis == "settlement" else before.close) if before else None
         basis: Basis = series.basis
-        ex_rights = bar.ex_rights
-        if bar.reference is not None and _positive(bar.reference):
-            adjusted = follows and base is not None and self._round(base) != self._round(bar.reference)
+        ex_rights, reference, history = bar.ex_rights, _positive(bar.reference), self._usable(bar.date)
+        if reference is not None:
+            adjusted = follows and base is not None and self._round(base) != self._round(reference)
             if series.basis == "close" and adjusted:
                 basis, ex_rights = "reference", True
             # A flagged day whose "reference" is the plain previous close has not been adjusted by the source.
-            base, follows = (None if ex_rights and follows and not adjusted else bar.reference), True
+            base, follows = (None if ex_rights and follows and not adjusted else reference), True
         elif ex_rights:
             base = None
         volume_refused = _volume_misfits(bar, series.lot_size)
@@ -158,12 +159,12 @@ class Sessions:
             base=None if base is None else self._round(base),
             base_date=before.date if before and base is not None and not follows else None,
             ex_rights=ex_rights,
-            ex_rights_unchecked=not (series.shows_ex_rights or ex_rights or _positive(bar.reference)),
-            ex_rights_in_history=any(each.ex_rights for each in self._usable(bar.date)[1:]),
+            ex_rights_unchecked=not (series.shows_ex_rights or ex_rights or reference),
+            ex_rights_in_history=any(each.ex_rights for each in history[1:]),
             history_unchecked=not series.shows_ex_rights,
             week=self._period(self._sessions_back(bar.date, 5), bar.date, ex_rights),
             month=self._period(self._session_by(bar.date - relativedelta(months=1)), bar.date, ex_rights),
-            history={each.date: self._round(each.close) for each in self._usable(bar.date)},
+            history={each.date: self._round(each.close) for each in history},
             volume=None if bar.volume is None or volume_refused else rounded(bar.volume, 0),
             volume_unit=series.volume_unit,
             volume_refused=volume_refused,

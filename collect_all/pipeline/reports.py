@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from collect_all.facts.edition import Edition
-from collect_all.store.events import Published, Verified
+from collect_all.store.events import Published
 from collect_all.store.files import digest, write_atomically
 from collect_all.workspace.day import Day
 
@@ -42,11 +42,7 @@ def published_report(day: Day) -> Path | None:
 def edited_report(day: Day) -> Path | None:
     """The file under the report's name, if it is none that passed lock 2."""
     path = report_path(day)
-    return path if path.is_file() and not _passed(day, path.read_bytes()) else None
-
-
-def _passed(day: Day, data: bytes) -> bool:
-    return digest(data) in {event.report_object for event in day.store.ledger.events(Verified) if not event.findings}
+    return path if path.is_file() and not day.store.passed_lock_2(path.read_bytes()) else None
 
 
 def current_report(day: Day) -> Path | None:
@@ -88,7 +84,7 @@ def _replace(day: Day, path: Path, data: bytes) -> Path:
         revisions = {event.report_object: event.revision for event in day.store.ledger.events(Published)}
         if revision := revisions.get(digest(old)):
             write_atomically(path.parent / "superseded" / f"{report_path(day).stem}-r{revision}.docx", old)
-        elif not _passed(day, old):
+        elif not day.store.passed_lock_2(old):
             day.store.keep_file(path, "this report was edited after it was published")
             write_atomically(path.parent / "edited" / f"{path.stem}-{digest(old)[:8]}.docx", old)
     write_atomically(path, data)

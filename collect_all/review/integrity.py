@@ -14,8 +14,7 @@ from collect_all.gates.prices import PriceGate
 from collect_all.review.chain import read_chain
 from collect_all.review.trail import Trail
 from collect_all.store.day import DayStore
-from collect_all.store.events import Checkpointed, Published, Queued, Verified
-from collect_all.store.files import digest
+from collect_all.store.events import Checkpointed, Published, Queued
 from collect_all.store.ledger import GENESIS, LedgerEntry
 from collect_all.store.objects import DamagedObject, Objects
 from collect_all.verify.verifier import verify
@@ -128,12 +127,11 @@ def _sent_unverified(trail: Trail) -> Iterator[Finding]:
 
 def _changed_files(trail: Trail) -> Iterator[Finding]:
     store = trail.store
-    passed = {each.report_object for _, each in trail.records(Verified) if not each.findings}
     reports = {store.root / each.path for _, each in trail.records(Published)}
     if not reports:  # a report with no record of it shows that the ledger has lost its end
         reports = {path for path in store.root.glob(f"reports/*-{store.day}.docx") if not path.name.startswith("~$")}
     for path in sorted(reports):
-        if path.is_file() and digest(path.read_bytes()) not in passed:
+        if path.is_file() and not store.passed_lock_2(path.read_bytes()):
             fault = "It was edited, or the ledger has lost the record"
             yield Finding("report_changed", f"No record shows that reports/{path.name} passed lock 2. {fault}.")
     for batch in dict.fromkeys(each.batch for _, each in trail.records(Checkpointed)):

@@ -9,7 +9,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from collect_all.base.errors import CollectAllError
 from collect_all.facts.checkpoint import Checkpoint
-from collect_all.store.events import Checkpointed, FileKept
+from collect_all.store.events import Checkpointed, FileKept, Verified
 from collect_all.store.files import digest, make_folder, write_atomically
 from collect_all.store.ledger import Ledger
 from collect_all.store.objects import Objects
@@ -67,6 +67,9 @@ class DayStore:
         data = path.read_bytes()
         vouched = {event.checkpoint_object for event in self.ledger.events(Checkpointed) if event.batch == batch}
         return (name, Checkpoint.from_bytes(data)) if (name := digest(data)) in vouched else None
+
+    def passed_lock_2(self, report: bytes) -> bool:
+        return digest(report) in {event.report_object for event in self.ledger.events(Verified) if not event.findings}
 
     def keep_file(self, path: Path, reason: str) -> None:
         kept = self.objects.put(path.read_bytes())
