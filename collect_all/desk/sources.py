@@ -68,12 +68,12 @@ class DeclaredSource(Settings):
         return self._found("variable")
 
     def without_credentials(self) -> dict[str, Any]:
-        """Still a valid source, so it keeps the headers that hold a placeholder."""
+        """Still a valid source, so a header that holds a placeholder is kept, with nothing but its placeholders."""
         keys = self.model_dump(mode="json", exclude={"headers"}, exclude_defaults=True)
-        if headers := {
-            name: text for name, text in self.headers.items() if any(m["name"] for m in PLACEHOLDER.finditer(text))
-        }:
-            keys["headers"] = headers
+        for name, text in self.headers.items():
+            found = list(PLACEHOLDER.finditer(text))
+            if any(match["name"] for match in found):
+                keys.setdefault("headers", {})[name] = " ".join(match[0] for match in found)
         return keys | ({"url": public_url(self.url)} if self.url else {})
 
     def _found(self, group: str) -> set[str]:
@@ -99,5 +99,9 @@ class DeclaredSource(Settings):
         if self.gives_prices and "symbol" not in {*self.placeholders, *self.fields}:
             raise ValueError("put {symbol} in the request, or name symbol under fields.")
         for name, value in self.headers.items():
-            if re.search("(?i)auth|key|token|secret|cookie", name) and not PLACEHOLDER.search(value):
+            if (
+                re.search("(?i)auth|key|token|secret|cookie", name)
+                and "${" not in value
+                and not PLACEHOLDER.fullmatch(value)
+            ):
                 raise ValueError(f"headers.{name} must take its secret from the environment, as ${{VENDOR_KEY}}.")

@@ -144,3 +144,19 @@ def test_a_reference_price_with_more_decimals_than_any_close_is_not_rounded():
     declared = DeclaredSource(kind="json", url="https://api.example.com/{symbol}", items="@", fields=fields)
     series = VendorPrices("bars", declared, BEIJING).parse("X", [b'[["2026-08-19", 12.5, 12.34]]'])
     assert figures(price(series, "2026-08-19")) == ("12.50", "0.16", "1.30")
+
+
+def test_a_placeholder_carries_no_written_secret_past_the_guard_or_into_the_archive():
+    keys = {
+        "kind": "json",
+        "url": "https://api.example.com/{symbol}",
+        "items": "@",
+        "fields": {"date": "a", "close": "b"},
+    }
+    with pytest.raises(ValueError, match="from the environment"):
+        DeclaredSource(**keys, headers={"Authorization": "s3cret {date}"})
+    source = DeclaredSource(**keys, headers={"X-Client": "s3cret {date}", "Authorization": "s3cret ${KEY} {date}"})
+    assert DeclaredSource(**source.without_credentials()).headers == {
+        "X-Client": "{date}",
+        "Authorization": "${KEY} {date}",
+    }
